@@ -1,0 +1,198 @@
+package document
+
+import (
+	"encoding/base64"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+func parseYAML(source string) (*Document, *SyntaxError) {
+	if err := checkCharacters(source); err != nil {
+		return nil, err
+	}
+	b := builder{
+		doc:     &Document{Source: source, Format: YAML},
+		cursor:  newCursor(source),
+		anchors: map[*yaml.Node]*Node{},
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(terminated(source)))
+	for {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return b.doc, nil
+		} else if err != nil {
+			return nil, yamlError(source, err)
+		}
+		b.doc.Roots = append(b.doc.Roots, b.build(root.Content[0], -1, false))
+		if b.err != nil {
+			return nil, b.err
+		}
+	}
+}
+
+// terminated ends the last line as kubectl does, so a block at the end of a file keeps its newline.
+func terminated(source string) string {
+	if text.Is(source, len(source)-1, text.Breaks) {
+		return source
+	}
+	return source + "\n"
+}
+
+// checkCharacters finds what the parser would refuse without saying where.
+func checkCharacters(source string) *SyntaxError {
+	for at := 0; at < len(source); at++ {
+		if c := source[at]; c >= ' ' && c < 0x7f || c == '\n' {
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(source[at:])
+		if r == utf8.RuneError && size == 1 {
+			return &SyntaxError{at, "it is not valid UTF-8"}
+		}
+		if !allowedInYAML(r) {
+			return &SyntaxError{at, "it has a control character"}
+		}
+		at += size - 1
+	}
+	return nil
+}
+
+func allowedInYAML(r rune) bool {
+	return r == '\t' || r == '\n' || r == '\r' || r == 0x85 ||
+		r >= ' ' && r < 0x7f || r >= 0xa0 && r != 0xfffe && r != 0xffff
+}
+
+func yamlError(source string, err error) *SyntaxError {
+	reason, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	if rest, ok := strings.CutPrefix(reason, "line "); ok {
+		var number string
+		number, reason, _ = strings.Cut(rest, ": ")
+		line, _ = strconv.Atoi(number)
+	}
+	// The only message that quotes the input, and a password may well start with an asterisk.
+	if name, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
+		at := strings.Index(source, "*"+strings.TrimSuffix(name, "' referenced"))
+		return &SyntaxError{max(at, 0), "an alias (*) names no anchor in its document"}
+	}
+	// The library counts lines from 0 in the errors of its parser, and from 1 in those of its scanner.
+	if strings.HasPrefix(reason, "did not find expected") && !strings.Contains(reason, "comment or line break") && line > 1 {
+		line++
+	}
+	c := newCursor(source)
+	at := min(c.seek(line, 1), text.LineStart(source, text.SkipBack(source, len(source), text.Spaces)))
+	return &SyntaxError{text.Skip(source, at, text.Blanks), reason}
+}
+
+// builder turns the library's tree, which has only starting lines and columns, into one with byte ranges.
+type builder struct {
+	doc     *Document
+	cursor  cursor
+	anchors map[*yaml.Node]*Node
+	err     *SyntaxError
+}
+
+func (b *builder) build(from *yaml.Node, indent int, inFlow bool) *Node {
+	at := b.cursor.seek(from.Line, from.Column)
+	n := &Node{Span: text.Span{Start: at, End: at}, indent: int32(indent), inFlow: inFlow}
+	if from.Anchor != "" {
+		n.Anchored = true
+		b.anchors[from] = n
+	}
+	switch from.Kind {
+	case yaml.AliasNode:
+		n.Kind, n.target = Alias, b.anchors[from.Alias]
+		n.Span.End += len("*") + len(from.Value)
+		b.doc.aliases = append(b.doc.aliases, n)
+	case yaml.ScalarNode:
+		b.scalar(n, from)
+	default:
+		b.collection(n, from)
+	}
+	return n
+}
+
+func (b *builder) collection(n *Node, from *yaml.Node) {
+	n.Kind = Sequence
+	if from.Kind == yaml.MappingNode {
+		n.Kind = Mapping
+	}
+	indent, inFlow := int(n.indent), n.inFlow || from.Style&yaml.FlowStyle != 0
+	if !inFlow {
+		indent = b.blockIndent(n, from)
+	}
+	n.Children = make([]*Node, len(from.Content))
+	for i, child := range from.Content {
+		n.Children[i] = b.build(child, indent, inFlow)
+		from.Content[i] = nil // lets a large document's two trees share their memory
+	}
+}
+
+// blockIndent is the column of a block collection's entries. The library's column is that of its anchor.
+func (b *builder) blockIndent(n *Node, from *yaml.Node) int {
+	source := b.doc.Source
+	at := skipProperties(source, n.Span.Start)
+	explicitKey := text.Is(source, at, "?") && spaceOrEnd(source, at+1)
+	if n.Kind == Mapping && !explicitKey && len(from.Content) > 0 {
+		return from.Content[0].Column - 1
+	}
+	column := 0
+	for at-column > 0 && text.Is(source, at-column-1, " \t-?:") {
+		column++
+	}
+	return column
+}
+
+func (b *builder) scalar(n *Node, from *yaml.Node) {
+	n.Value, n.Style = from.Value, styleOf(from.Style)
+	n.Type = typeOf(from)
+	b.doc.Scalars = append(b.doc.Scalars, n)
+	if !findRange(b.doc.Source, n) && b.err == nil {
+		b.err = &SyntaxError{n.Span.Start, "the extent of a value is unclear"}
+	}
+	if from.Tag == "!!binary" {
+		decoded, err := base64.StdEncoding.DecodeString(n.Value)
+		if err != nil && b.err == nil {
+			b.err = &SyntaxError{n.Span.Start, "a !!binary value is not base64"}
+		}
+		n.Value, n.binary = string(decoded), true
+	}
+}
+
+func styleOf(style yaml.Style) Style {
+	switch {
+	case style&yaml.DoubleQuotedStyle != 0:
+		return DoubleQuoted
+	case style&yaml.SingleQuotedStyle != 0:
+		return SingleQuoted
+	case style&yaml.LiteralStyle != 0:
+		return Literal
+	case style&yaml.FoldedStyle != 0:
+		return Folded
+	}
+	return Plain
+}
+
+func typeOf(n *yaml.Node) Type {
+	switch n.ShortTag() {
+	case "!!null":
+		return Null
+	case "!!int", "!!float":
+		return Number
+	case "!!bool":
+		return Boolean
+	}
+	if n.Style == 0 {
+		// Kubernetes reads YAML 1.1, which has more booleans than the library's 1.2.
+		switch n.Value {
+		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+			return Boolean
+		}
+	}
+	return String
+}

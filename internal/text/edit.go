@@ -1,0 +1,97 @@
+// Package text holds byte ranges, edits to them, and the line and column of an offset.
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// BOM is the byte order mark as UTF-8.
+const BOM = "\ufeff"
+
+// Span is a half-open byte range.
+type Span struct{ Start, End int }
+
+// Len is the number of bytes in the span.
+func (s Span) Len() int { return s.End - s.Start }
+
+// Of returns the part of source that the span covers.
+func (s Span) Of(source string) string { return source[s.Start:s.End] }
+
+// Shift moves the span by n bytes.
+func (s Span) Shift(n int) Span { return Span{s.Start + n, s.End + n} }
+
+// Holds reports whether the byte at offset is in the span.
+func (s Span) Holds(offset int) bool { return s.Start <= offset && offset < s.End }
+
+// Merge sorts spans in place and joins those that touch.
+func Merge(spans []Span) []Span {
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	merged := spans[:0]
+	for _, s := range spans {
+		if last := len(merged) - 1; last >= 0 && s.Start <= merged[last].End {
+			merged[last].End = max(merged[last].End, s.End)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// From drops the sorted, disjoint spans that end at or before offset.
+func From(spans []Span, offset int) []Span {
+	i, _ := slices.BinarySearchFunc(spans, offset+1, func(s Span, end int) int { return cmp.Compare(s.End, end) })
+	return spans[i:]
+}
+
+// Edit replaces a span with new text.
+type Edit struct {
+	Span
+	Text string
+}
+
+// Replace makes the edit that puts with in place of the bytes from start to end.
+func Replace(start, end int, with string) Edit { return Edit{Span{start, end}, with} }
+
+// Apply makes edits, which must be in order and must not overlap.
+func Apply(source string, edits []Edit) string {
+	var out strings.Builder
+	out.Grow(len(source))
+	done := 0
+	for _, e := range edits {
+		out.WriteString(source[done:e.Start])
+		out.WriteString(e.Text)
+		done = e.End
+	}
+	out.WriteString(source[done:])
+	return out.String()
+}
+
+// Compose returns the edits that do what first and then second do.
+// middle is the text between the two steps, to which second refers.
+func Compose(first, second []Edit, middle string) []Edit {
+	touched := make([]Span, 0, len(first)+len(second))
+	growth := 0
+	for _, e := range first {
+		touched = append(touched, Span{e.Start + growth, e.Start + growth + len(e.Text)})
+		growth += len(e.Text) - e.Len()
+	}
+	for _, e := range second {
+		touched = append(touched, e.Span)
+	}
+	var composed []Edit
+	growth = 0
+	for _, region := range Merge(touched) {
+		start := region.Start - growth
+		for ; len(first) > 0 && first[0].Start+growth <= region.End; first = first[1:] {
+			growth += len(first[0].Text) - first[0].Len()
+		}
+		var inside []Edit
+		for ; len(second) > 0 && second[0].Start <= region.End; second = second[1:] {
+			inside = append(inside, Edit{second[0].Shift(-region.Start), second[0].Text})
+		}
+		composed = append(composed, Replace(start, region.End-growth, Apply(region.Of(middle), inside)))
+	}
+	return composed
+}

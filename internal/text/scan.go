@@ -1,0 +1,88 @@
+package text
+
+import (
+	"iter"
+	"strings"
+)
+
+// Sets of ASCII white space, for Skip, SkipBack and the strings package.
+const (
+	Blanks = " \t"
+	Breaks = "\r\n"
+	Spaces = Blanks + Breaks
+)
+
+// Skip returns the offset of the first byte from at on that is not in set.
+func Skip(s string, at int, set string) int {
+	for at < len(s) && Among(s[at], set) {
+		at++
+	}
+	return at
+}
+
+// SkipBack returns the start of the run of bytes in set that ends at at.
+func SkipBack(s string, at int, set string) int {
+	for at > 0 && Among(s[at-1], set) {
+		at--
+	}
+	return at
+}
+
+// Among reports whether c is in set. For short sets it beats a call into the strings package.
+func Among(c byte, set string) bool {
+	for i := range len(set) {
+		if set[i] == c {
+			return true
+		}
+	}
+	return false
+}
+
+// Is reports whether s has a byte at offset at, and that byte is in set.
+func Is(s string, at int, set string) bool { return at >= 0 && at < len(s) && Among(s[at], set) }
+
+// LineStart is the start of the line that holds offset at.
+func LineStart(s string, at int) int {
+	for at > 0 && s[at-1] != '\n' && s[at-1] != '\r' {
+		at--
+	}
+	return at
+}
+
+// LineEnd is the offset of the first line break from at on, or the length of s.
+func LineEnd(s string, at int) int {
+	for at < len(s) && s[at] != '\n' && s[at] != '\r' {
+		at++
+	}
+	return at
+}
+
+// StartsLine reports whether offset at is the first of its line.
+func StartsLine(s string, at int) bool { return at == 0 || Is(s, at-1, Breaks) }
+
+// EndsLine reports whether a line break, or the end of s, is at offset at.
+func EndsLine(s string, at int) bool { return at == len(s) || Is(s, at, Breaks) }
+
+// Occurrences yields the offset of each needle in s.
+func Occurrences(s, needle string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; at += len(needle) {
+			n := strings.Index(s[at:], needle)
+			if n < 0 || !yield(at+n) {
+				return
+			}
+			at += n
+		}
+	}
+}
+
+// Wrap cuts s into lines of width bytes, joined by separator.
+func Wrap(s string, width int, separator string) string {
+	var out strings.Builder
+	for ; len(s) > width; s = s[width:] {
+		out.WriteString(s[:width])
+		out.WriteString(separator)
+	}
+	out.WriteString(s)
+	return out.String()
+}
