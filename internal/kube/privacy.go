@@ -1,0 +1,98 @@
+package kube
+
+import (
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/document"
+)
+
+// privacy says whether the values under a node may be printed. It errs towards hiding:
+// a masked value costs little, and a printed one cannot be taken back.
+type privacy uint8
+
+const (
+	public         privacy = iota
+	inKubeconfig           // its users are private
+	inSecret               // all but its identity is private
+	secretMetadata         // its annotations may hold a copy of it
+	private
+)
+
+// of is the privacy of a mapping's entries.
+func (p privacy) of(mapping *document.Node, list *Object) privacy {
+	if p == private {
+		return p
+	}
+	kind := mapping.Get("kind").Text()
+	if kind == "" && list != nil {
+		kind = strings.TrimSuffix(list.Kind, "List")
+	}
+	for key, value := range mapping.Pairs() {
+		// A template's branches, or a repeated key, may give several kinds.
+		if key.Value == "kind" && (value.Templated || value.Value == "Secret") {
+			return inSecret
+		}
+	}
+	switch {
+	case strings.HasSuffix(strings.ToLower(kind), "secret"):
+		return inSecret
+	case mapping.Get("users") != nil && (kind == "Config" || mapping.Get("clusters") != nil):
+		return inKubeconfig
+	}
+	return p
+}
+
+func (p privacy) under(key string) privacy {
+	switch p {
+	case inSecret:
+		switch key {
+		case "metadata":
+			return secretMetadata
+		case "apiVersion", "kind", "type", "immutable", "name", "namespace":
+			return public
+		}
+		return private
+	case secretMetadata:
+		if key == "annotations" {
+			return private
+		}
+		return public
+	case inKubeconfig:
+		if key == "users" {
+			return private
+		}
+		return public
+	}
+	switch strings.ToLower(key) {
+	case "stringdata", "secrets", "credentials", "auths":
+		return private
+	}
+	return p
+}
+
+// CredentialWords end the names of values that are hidden wherever they stand.
+var CredentialWords = [...]string{
+	"password", "passwd", "pass", "passphrase", "token", "secret", "credential", "credentials", "auth", "authorization",
+	"apikey", "accesskey", "secretkey", "privatekey", "keydata", "dockerconfigjson",
+}
+
+// NamesCredential reports whether a name such as DB_PASSWORD or apiToken is that of a credential.
+func NamesCredential(name string) bool {
+	name = strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == '.' {
+			return -1
+		}
+		return r | 0x20
+	}, name)
+	for _, word := range CredentialWords {
+		if strings.HasSuffix(name, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// namesCredential also takes "key", which names a label or an entry when its value is short.
+func namesCredential(name, value string) bool {
+	return NamesCredential(name) || len(value) >= 32 && strings.HasSuffix(strings.ToLower(name), "key")
+}

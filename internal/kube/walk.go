@@ -1,0 +1,231 @@
+package kube
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/layer"
+)
+
+// Field is one use of a scalar. Through aliases, a scalar may have several.
+type Field struct {
+	Object *Object // nil outside any
+	Path   *Path
+	Key    *document.Node // nil for a list item
+	Node   *document.Node
+	// Name is the key that the consumer sees: of the entry, the annotation or the variable.
+	Name   string
+	Place  Place
+	Expect layer.Expect
+	// Secret marks a value that must not be printed.
+	Secret bool
+	// Unread marks a value that no consumer gets: it is shadowed, templated or SOPS's own.
+	Unread bool
+}
+
+// Contents is what a document holds.
+type Contents struct {
+	Objects []*Object
+	Fields  []Field
+	// Encrypted says that SOPS has signed some part of it.
+	Encrypted bool
+}
+
+// cursor is a row whose first steps have matched.
+type cursor struct {
+	row   *Row
+	depth int
+}
+
+// context is what the way down to a node says about it.
+type context struct {
+	object  *Object
+	list    *Object // the typed list whose item the node may be
+	cursors []cursor
+	path    *Path
+	key     *document.Node
+	owner   *document.Node // the nearest mapping
+	privacy privacy
+	script  bool
+	unread  bool
+}
+
+// visit is an anchored node in a context. Each is walked once, so no alias is ever expanded.
+type visit struct {
+	node    *document.Node
+	context string
+}
+
+type walker struct {
+	table *Table
+	Contents
+	seen map[visit]bool
+}
+
+// Read lists the objects and the scalar values of a document.
+func (t *Table) Read(doc *document.Document) *Contents {
+	w := &walker{table: t, seen: map[visit]bool{}}
+	for _, root := range doc.Roots {
+		w.walk(root, context{cursors: t.start(&Object{})})
+	}
+	return &w.Contents
+}
+
+func (t *Table) start(o *Object) []cursor {
+	var cursors []cursor
+	for i := range t.rows {
+		if row := &t.rows[i]; row.Kind == o.Kind && (row.Group == anyName || row.Group == o.Group) {
+			cursors = append(cursors, cursor{row: row})
+		}
+	}
+	return cursors
+}
+
+func (w *walker) walk(n *document.Node, c context) {
+	if n = n.Resolved(); n.Kind == document.Scalar {
+		w.Fields = append(w.Fields, c.field(n))
+		return
+	}
+	if w.repeats(n, c) {
+		return
+	}
+	if n.Kind == document.Sequence {
+		w.items(n, c)
+		return
+	}
+	// A reference such as {apiVersion, kind, name} stays a part of the object that it is in.
+	if o := identify(n, c.list); o != nil && (c.object == nil || n.Get("metadata") != nil || len(w.table.start(o)) > 0) {
+		w.Objects = append(w.Objects, o)
+		c.object, c.path, c.cursors = o, nil, w.table.start(o)
+	}
+	c.privacy = c.privacy.of(n, c.list)
+	w.pairs(n, c)
+}
+
+func (w *walker) repeats(n *document.Node, c context) bool {
+	if !n.Anchored {
+		return false
+	}
+	secretType := c.object != nil && c.object.Type == "kubernetes.io/tls"
+	v := visit{n, fmt.Sprint(c.cursors, c.privacy, c.unread, c.object != nil, secretType, c.key.Text() == "args")}
+	repeated := w.seen[v]
+	w.seen[v] = true
+	return repeated
+}
+
+func (w *walker) items(n *document.Node, c context) {
+	script := -1
+	if c.object != nil {
+		script = scriptIndex(c.owner, c.key.Text())
+	}
+	for i, item := range n.Children {
+		next := c
+		next.key, next.script, next.path = nil, i == script, &Path{parent: c.path, index: i, item: item}
+		next.cursors = advance(c.cursors, func(step string) bool { return step == anyItem || step == "["+strconv.Itoa(i)+"]" })
+		w.walk(item, next)
+	}
+}
+
+func (w *walker) pairs(n *document.Node, c context) {
+	encrypted := Encrypted(n)
+	w.Encrypted = w.Encrypted || encrypted
+	shadowed := map[*document.Node]bool{}
+	for _, repeat := range Repeats(n) {
+		shadowed[repeat.Earlier] = true
+	}
+	for key, value := range n.Pairs() {
+		if key.IsMerge() {
+			w.merge(value, c)
+			continue
+		}
+		name := key.Resolved().Value
+		next := c
+		next.key, next.owner, next.path, next.script, next.list = key, n, c.path.Key(name), false, nil
+		if key.Templated {
+			name, next.path.key = "", "{{…}}"
+		}
+		next.cursors = advance(c.cursors, func(step string) bool { return step == anyName || step == name })
+		for i := range w.table.anywhere {
+			if row := &w.table.anywhere[i]; c.object != nil && row.Steps[0] == name {
+				next.cursors = append(next.cursors, cursor{row, 1})
+			}
+		}
+		if name == "items" && c.path == nil && c.object != nil && strings.HasSuffix(c.object.Kind, "List") {
+			next.list = c.object
+		}
+		next.privacy = c.privacy.under(name)
+		next.unread = c.unread || shadowed[key] || encrypted && name == "sops"
+		w.walk(value, next)
+	}
+}
+
+// merge walks the mappings that "<<" brings in, as a part of the mapping that has it.
+func (w *walker) merge(value *document.Node, c context) {
+	for _, from := range value.MergeSources() {
+		if from = from.Resolved(); from.Kind != document.Mapping {
+			w.walk(from, c)
+		} else if !w.repeats(from, c) {
+			w.pairs(from, c)
+		}
+	}
+}
+
+func advance(cursors []cursor, matches func(step string) bool) []cursor {
+	var next []cursor
+	for _, c := range cursors {
+		if c.depth < len(c.row.Steps) && matches(c.row.Steps[c.depth]) {
+			next = append(next, cursor{c.row, c.depth + 1})
+		}
+	}
+	return next
+}
+
+func (c context) field(n *document.Node) Field {
+	f := Field{Object: c.object, Path: c.path, Key: c.key, Node: n, Name: c.key.Text(), Unread: c.unread || n.Templated}
+	for _, cursor := range c.cursors {
+		if cursor.depth == len(cursor.row.Steps) {
+			f.Place, f.Expect = cursor.row.Place, cursor.row.Expect
+			break
+		}
+	}
+	switch {
+	case f.Expect.Decoder == layer.Kustomize:
+		f.Name, _, _ = strings.Cut(n.Value, "=")
+		f.Expect.Content = contentOf(f.Place, c.owner.Get("type").Text(), f.Name)
+	case f.Place == SecretEntry || f.Place == ConfigEntry || f.Place == BinaryEntry:
+		f.Expect.Content = contentOf(f.Place, c.object.Type, f.Name)
+	case f.Place == Annotation && f.Name == LastAppliedKey:
+		f.Expect.Content = layer.LastApplied
+	case c.script:
+		f.Place, f.Expect.Content = Known, layer.ShellScript
+	case f.Name == "value" && len(c.owner.Children) <= 8:
+		// The name beside a value, as in an env list, says whether it is a credential.
+		f.Name = c.owner.Get("name").Text()
+	}
+	f.Secret = c.privacy >= private || f.Place == SecretEntry || f.Expect.Decoder == layer.Docker || namesCredential(f.Name, n.Value)
+	return f
+}
+
+// Repeat is a key that a mapping gives again.
+type Repeat struct{ Earlier, Later *document.Node }
+
+// Repeats finds the keys that a later one overrides. Keys in different branches of a template do not clash.
+func Repeats(mapping *document.Node) []Repeat {
+	type slot struct {
+		name   string
+		branch int32
+	}
+	var repeats []Repeat
+	last := map[slot]*document.Node{}
+	for key := range mapping.Pairs() {
+		if name := key.Text(); name != "" && !key.IsMerge() {
+			if earlier := last[slot{name, key.Branch}]; earlier != nil {
+				repeats = append(repeats, Repeat{earlier, key})
+			}
+			last[slot{name, key.Branch}] = key
+		}
+	}
+	return repeats
+}

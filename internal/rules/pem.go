@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/layer"
+	"github.com/manifest-guard/manifest-guard/internal/sieve"
+)
+
+// pemSigns include the base64 fields, where wrapping can cut an encoded marker in two.
+var pemSigns = []*sieve.Sign{sieve.PEM, kube.Secrets, kube.ConfigMaps, kube.Bundles, kube.Credentials, kube.Generators}
+
+const pemSilence = "Markers in prose, schemas, scripts, comments and nested files. Dummy bodies. PGP and age armour."
+
+// pemProblems reports each defect that describe knows once, however many blocks have it.
+func pemProblems(s *Subject, describe func(layer.Defect, *layer.Block) (Problem, bool)) []Problem {
+	pem := s.Value.PEM
+	if pem == nil {
+		return nil
+	}
+	var problems []Problem
+	seen := map[layer.Defect]bool{}
+	for _, fault := range pem.Faults {
+		if seen[fault.Defect] {
+			continue
+		}
+		seen[fault.Defect] = true
+		if p, ok := describe(fault.Defect, &pem.Blocks[fault.Block]); ok {
+			if p.At = fault.At; p.Fix != NoFix {
+				p.Repaired = pem.Repair(fault.Defect)
+			}
+			problems = append(problems, p)
+		}
+	}
+	return problems
+}
+
+// unreadable says who fails on a damaged block.
+func unreadable(b *layer.Block) string {
+	if b.IsOpenSSH() {
+		return "ssh refuses the key: error in libcrypto"
+	}
+	return "Go and OpenSSL cannot read the block, and may skip it in a bundle without a word"
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/layer"
+	"github.com/manifest-guard/manifest-guard/internal/sieve"
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+var valueNewline = &Rule{
+	Name:    "value-newline",
+	Summary: "A password or other single word that ends in a newline",
+	Why: "`echo secret | base64` encodes the newline that `echo` adds, a `|` block keeps its last one, and so does an editor " +
+		"that saves a generator's file. Kubernetes delivers it, and the login or the lookup fails with a value that looks right.",
+	Cases: []Case{
+		{"one word and then LF or CRLF, in a Secret, a Docker `auth`, an annotation or an env value", Warning, Unsafe},
+	},
+	Silent: "Binary data, JSON, placeholders, and anything with a space or a second line. Keys that name a file, such as " +
+		"`app.ini` or `htpasswd`, and words that read as a line of one, such as `a=b`. Annotations that hold prose or a snippet. ConfigMaps.",
+	Example: Example{Bad: sampleSecret("password: c3RvbmV3YXJlCg=="), Good: sampleSecret("password: c3RvbmV3YXJl")},
+	Signs:   []*sieve.Sign{kube.Secrets, kube.Generators, kube.Credentials, sieve.WordAndNewline},
+	Value:   checkValueNewline,
+}
+
+func checkValueNewline(s *Subject) []Problem {
+	v := s.Value
+	if !strings.HasSuffix(v.Text, "\n") {
+		return nil
+	}
+	word := strings.TrimRight(v.Text, text.Breaks)
+	isAuth := v.Delivered && v.Outer != nil && v.Outer.Expect.Decoder == layer.Docker
+	inScope := s.isEntry() && s.Place == kube.SecretEntry && !namesFile(s.Name) ||
+		s.isSetting() && (s.Place == kube.EnvValue || !holdsProse(s.Name))
+	if !isAuth && (!inScope || v.Expect.Content != layer.Anything) ||
+		!isOneWord(word) || isPlaceholder(word) || readsAsFileLine(word) && !kube.NamesCredential(s.Name) ||
+		v.JSON != nil || hashedUser().MatchString(word) {
+		return nil
+	}
+	p := Problem{
+		Severity: Warning, Fix: Unsafe, ByStyle: true, Repaired: word,
+		At:          text.Span{Start: len(word), End: len(v.Text)},
+		Defect:      "ends in a newline",
+		Consequence: "its consumer gets the newline as a part of the value, so a login or a comparison fails",
+		Remedy:      "remove the newline",
+	}
+	if v.Via == layer.Base64Layer {
+		p.Defect, p.Remedy = "decodes to a value that ends in a newline", "encode it with printf %s, not echo"
+	}
+	if isAuth {
+		p.Defect = "has an auth that " + p.Defect
+	}
+	return []Problem{p}
+}
