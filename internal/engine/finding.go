@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/manifest-guard/manifest-guard/internal/layer"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+// Key identifies a finding within a file wherever its lines move. No part of it comes from the value.
+type Key struct {
+	Rule, Object, Namespace, Path string
+}
+
+// Location is where a value is.
+type Location struct {
+	File       string
+	Start, End text.Position // End is exclusive
+	Object     string
+	Path       string
+	// Template is the chart file that helm template names in a "# Source:" comment.
+	Template string
+}
+
+// Subject names the object and the field.
+func (l *Location) Subject() string { return strings.TrimSpace(l.Object + " " + l.Path) }
+
+// Finding is one fault. It holds no secret unless the options asked to show them.
+type Finding struct {
+	Location
+	Key      Key
+	Severity rules.Severity
+	Fix      rules.Fix
+	Layers   []layer.Name
+
+	// Headline names the field and its defect.
+	Headline    string
+	Consequence string
+	Remedy      string
+	// Unfixable says why the rule's fix cannot be made here.
+	Unfixable string
+
+	Excerpt Excerpt
+}
+
+// Excerpt is the first line of a finding, cut around the faulty part.
+type Excerpt struct {
+	Before, Marked, After string
+	// EndsLine says that nothing was cut from After.
+	EndsLine bool
+}
+
+// Advice is the remedy, and how to have it applied.
+func (f *Finding) Advice() string {
+	switch {
+	case f.Fix == rules.Safe && f.Severity != rules.Note:
+		return f.Remedy + " (--fix does this)"
+	case f.Fix == rules.Unsafe && f.Severity != rules.Note:
+		return f.Remedy + " (--fix --unsafe-fixes does this)"
+	case f.Unfixable != "":
+		return f.Remedy + " (by hand: " + f.Unfixable + ")"
+	}
+	return f.Remedy
+}
+
+// Message is the defect, its consequence and the remedy in one line.
+func (f *Finding) Message() string {
+	return f.Headline + ". " + sentence(f.Consequence) + ". " + sentence(f.Advice()) + "."
+}
+
+func sentence(s string) string {
+	for _, name := range []string{"kubectl", "kustomize", "ssh", "stringData"} {
+		if strings.HasPrefix(s, name) {
+			return s
+		}
+	}
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(first)) + s[size:]
+}

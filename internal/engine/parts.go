@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/layer"
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+// part is a span of a file that is read as one document.
+type part struct {
+	text.Span
+	format   document.Format
+	template *document.Template // set in a Go template
+	uses     []*kube.Use        // set when the part is what these generators read
+}
+
+// reading is a parsed part.
+type reading struct {
+	part
+	doc *document.Document
+	*kube.Contents
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+func isYAMLName(name string) bool { return extension(name) == ".yaml" || extension(name) == ".yml" }
+
+func isCertificateName(name string) bool {
+	return slices.Contains([]string{".pem", ".crt", ".key"}, extension(name))
+}
+
+// Selects reports whether a walk takes a file of this name.
+func Selects(name string) bool {
+	return isYAMLName(name) || isCertificateName(name) || extension(name) == ".json"
+}
+
+// parts lists what to read of a file: the documents that keep accepts, and what generators take from it.
+func (f *File) parts(keep func(source string) bool) []part {
+	whole := text.Span{End: len(f.Text)}
+	var parts []part
+	switch {
+	case len(f.Uses) > 0 && !isYAMLName(f.Name):
+	case isCertificateName(f.Name) || !Selects(f.Name) && opensWithMarker(f.Text):
+		if keep(f.Text) {
+			parts = []part{{Span: whole, format: document.Raw}}
+		}
+	default:
+		parts = f.documents(keep)
+	}
+	for _, format := range []document.Format{document.Raw, document.Env} {
+		generated := part{Span: whole, format: format}
+		for i := range f.Uses {
+			if f.Uses[i].Format() == format {
+				generated.uses = append(generated.uses, &f.Uses[i])
+			}
+		}
+		if generated.uses != nil {
+			parts = append(parts, generated)
+		}
+	}
+	return parts
+}
+
+// opensWithMarker recognises PEM under any name, such as id_rsa or standard input.
+func opensWithMarker(s string) bool {
+	for line := range strings.Lines(strings.TrimPrefix(s, text.BOM)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return strings.HasPrefix(line, "----") && layer.HasMarker(line)
+		}
+	}
+	return false
+}
+
+func (f *File) documents(keep func(source string) bool) []part {
+	format, spans := document.YAML, document.Split(f.Text)
+	if extension(f.Name) == ".json" {
+		format = document.JSON
+	}
+	var parts []part
+	collect := func(spans []text.Span, template *document.Template) {
+		for _, span := range spans {
+			if keep(span.Of(f.Text)) {
+				parts = append(parts, part{Span: span, format: format, template: template})
+			}
+		}
+	}
+	collect(spans, nil)
+	if len(parts) > 0 && slices.ContainsFunc(spans, func(span text.Span) bool { return document.IsTemplate(span.Of(f.Text)) }) {
+		template := document.Blank(f.Text)
+		parts = nil
+		collect(document.Split(template.Blanked), template)
+	}
+	return parts
+}
+
+func (e *Engine) read(file *File, p part) (*reading, *document.SyntaxError) {
+	r := &reading{part: p}
+	var err *document.SyntaxError
+	switch {
+	case p.template != nil:
+		r.doc, err = p.template.Parse(p.Span)
+	case p.format == document.YAML:
+		r.doc, err = document.ParseManifest(p.Of(file.Text))
+	default:
+		r.doc, err = document.Parse(p.Of(file.Text), p.format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.uses == nil {
+		r.Contents = e.table.Read(r.doc)
+		return r, nil
+	}
+	r.Contents = &kube.Contents{Encrypted: strings.Contains(file.Text, "ENC[AES256_GCM,")}
+	for _, use := range p.uses {
+		r.Fields = append(r.Fields, use.Fields(r.doc)...)
+	}
+	return r, nil
+}
+
+// isSecretSource reports whether a secretGenerator reads the file.
+func (f *File) isSecretSource() bool {
+	return slices.ContainsFunc(f.Uses, func(use kube.Use) bool { return use.Object.IsSecret() })
+}
+
+// unreadable says why a file as a whole is no text to check, or nothing.
+func (f *File) unreadable() string {
+	const sample = 8000 // as git judges it
+	switch {
+	case strings.HasPrefix(f.Text, "version https://git-lfs.github.com/spec/"):
+		return "a Git LFS pointer"
+	case strings.HasPrefix(f.Text, "\x00GITCRYPT"):
+		return "encrypted with git-crypt"
+	case len(f.Uses) > 0 && isUTF16(f.Text):
+		return "UTF-16, which kustomize takes for binary data"
+	case len(f.Uses) == 0 && strings.Contains(f.Text[:min(len(f.Text), sample)], "\x00"):
+		return "binary, or UTF-16 without a byte order mark"
+	}
+	return ""
+}
+
+// whyNotManifest says why a document that does not parse is no fault, or nothing if it is one.
+func whyNotManifest(name, source string) string {
+	for line := range strings.Lines(source) {
+		line = strings.TrimSpace(line)
+		isVariable := strings.HasPrefix(line, "$") && !strings.Contains(line, ": ")
+		if isVariable || strings.HasPrefix(line, "{%") || strings.HasPrefix(line, "%{") || strings.Contains(line, "<%") {
+			return "a template for another tool; pipe in its output"
+		}
+	}
+	isObject := strings.Contains(source, "apiVersion") || strings.Contains(source, "kind:") || strings.Contains(source, `"kind"`)
+	if !isObject && (!Selects(name) || !layer.HasMarker(source)) {
+		return "it does not parse, and is no Kubernetes object"
+	}
+	return ""
+}
+
+// helmSource finds the template that helm template names at the top of a document.
+func helmSource(source string) string {
+	for line := range strings.Lines(source) {
+		line = strings.TrimSpace(line)
+		if name, ok := strings.CutPrefix(line, "# Source: "); ok {
+			return name
+		}
+		if line != "" && line[0] != '#' {
+			break
+		}
+	}
+	return ""
+}
