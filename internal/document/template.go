@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"sort"
 	"strings"
 
@@ -101,7 +102,7 @@ func actionEnd(source string, at int) int {
 }
 
 // Blank hides the actions of a template. One that shares a word or a key with literal text
-// becomes letters, and any other becomes spaces.
+// becomes letters, and any other becomes white space.
 func Blank(source string) *Template {
 	t := &Template{Actions: findActions(source), arms: []arm{{Span: text.Span{End: len(source) + 1}}}}
 	open := int32(0)
@@ -138,6 +139,16 @@ func Blank(source string) *Template {
 		}
 		for at := a.Start; at < a.End; at++ {
 			blanked[at] = filler
+		}
+	}
+	// A line of spaces would be content in a block scalar, so a line of actions becomes empty lines.
+	done := 0
+	for _, a := range t.Actions {
+		if start := text.SkipBack(source, a.Start, text.Blanks); start >= done && text.StartsLine(source, start) {
+			done = len(blanked) - len(bytes.TrimLeft(blanked[start:], text.Blanks))
+			if text.EndsLine(source, done) {
+				copy(blanked[start:done], bytes.Repeat([]byte{'\n'}, done-start))
+			}
 		}
 	}
 	t.Blanked = string(blanked)

@@ -20,7 +20,6 @@ const (
 type Chunk struct {
 	Change Change
 	Lines  string
-	Masked bool
 }
 
 // diff cuts both texts into chunks along the edits. That takes linear time, which a search for differences would not.
@@ -32,8 +31,7 @@ func (e *Engine) diff(before, after File, edits []text.Edit, showSecrets bool) [
 	var chunks []Chunk
 	add := func(change Change, m *masks, source string, span text.Span) {
 		if span.Len() > 0 {
-			lines := m.render(source, span)
-			chunks = append(chunks, Chunk{change, lines, lines != span.Of(source)})
+			chunks = append(chunks, Chunk{change, m.render(source, span)})
 		}
 	}
 	done, growth := 0, 0

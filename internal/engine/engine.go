@@ -120,4 +120,6 @@ func (e *Engine) Check(file File, options Options) *Result {
 	}
 }
 
-func isUTF16(s string) bool { return strings.HasPrefix(s, "\xff\xfe") || strings.HasPrefix(s, "\xfe\xff") }
+func isUTF16(s string) bool {
+	return strings.HasPrefix(s, "\xff\xfe") || strings.HasPrefix(s, "\xfe\xff")
+}
