@@ -1,0 +1,166 @@
+// Package config reads .manifest-guard.yaml.
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+)
+
+// FileName is the name of the settings file.
+const FileName = ".manifest-guard.yaml"
+
+// Settings are what a repository asks of the checker. The zero value is the defaults.
+type Settings struct {
+	Fields []kube.Row
+
+	excludes   []globs
+	severities map[string]rules.Severity
+	overrides  []override
+}
+
+type override struct {
+	files      globs
+	severities map[string]rules.Severity
+}
+
+type levels map[string]json.RawMessage
+
+type layout struct {
+	Exclude   []string `json:"exclude"`
+	Rules     levels   `json:"rules"`
+	Overrides []struct {
+		Files []string `json:"files"`
+		Rules levels   `json:"rules"`
+	} `json:"overrides"`
+	Fields []struct {
+		Kind  string `json:"kind"`
+		Path  string `json:"path"`
+		Holds string `json:"holds"`
+	} `json:"fields"`
+}
+
+// Find looks for the settings file from dir upward, as far as root, or without end if root is empty.
+// It returns nothing when there is none.
+func Find(dir, root string) string {
+	for {
+		path := filepath.Join(dir, FileName)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+		if dir == root || dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Parse reads a settings file that is in the folder dir.
+func Parse(source, dir string) (*Settings, error) {
+	var file layout
+	if err := yaml.UnmarshalStrict([]byte(source), &file); err != nil {
+		return nil, explain(err)
+	}
+	s := &Settings{}
+	var err error
+	if s.severities, err = file.Rules.severities(); err != nil {
+		return nil, err
+	}
+	if err = s.Exclude(dir, file.Exclude); err != nil {
+		return nil, err
+	}
+	for _, entry := range file.Overrides {
+		var o override
+		if len(entry.Files) == 0 {
+			return nil, errors.New("an entry of overrides has no files")
+		}
+		if o.files, err = newGlobs(dir, entry.Files); err != nil {
+			return nil, err
+		}
+		if o.severities, err = entry.Rules.severities(); err != nil {
+			return nil, err
+		}
+		s.overrides = append(s.overrides, o)
+	}
+	for _, entry := range file.Fields {
+		row, err := kube.NewRow(entry.Kind, entry.Path, entry.Holds)
+		if err != nil {
+			return nil, err
+		}
+		s.Fields = append(s.Fields, row)
+	}
+	return s, nil
+}
+
+// explain drops the library's talk of JSON and Go types, which the author of a YAML file never saw.
+func explain(err error) error {
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) {
+		if mismatch.Field == "" {
+			return errors.New("the file must be a mapping with the keys exclude, rules, overrides and fields")
+		}
+		want := map[string]string{"slice": "a list", "string": "a string"}[mismatch.Type.Kind().String()]
+		if want == "" {
+			want = "a mapping"
+		}
+		return fmt.Errorf("%s must be %s", mismatch.Field, want)
+	}
+	if _, key, unknown := strings.Cut(err.Error(), "unknown field "); unknown {
+		return errors.New("unknown key " + key)
+	}
+	_, reason, _ := strings.Cut(err.Error(), ": ")
+	return errors.New(strings.Join(strings.Fields(reason), " "))
+}
+
+func (l levels) severities() (map[string]rules.Severity, error) {
+	known := map[string]rules.Severity{"false": rules.Off} // what YAML makes of a bare off
+	for s := rules.Off; s <= rules.Error; s++ {
+		known[`"`+s.String()+`"`] = s
+	}
+	severities := map[string]rules.Severity{}
+	for _, name := range slices.Sorted(maps.Keys(l)) {
+		if rules.Find(name) == nil {
+			return nil, fmt.Errorf("unknown rule %q; manifest-guard explain lists the rules", name)
+		}
+		severity, ok := known[string(l[name])]
+		if !ok {
+			return nil, fmt.Errorf("the rule %s is set to %s: use error, warning, note or off", name, l[name])
+		}
+		severities[name] = severity
+	}
+	return severities, nil
+}
+
+// Exclude adds globs, relative to dir, of files to leave out.
+func (s *Settings) Exclude(dir string, patterns []string) error {
+	g, err := newGlobs(dir, patterns)
+	s.excludes = append(s.excludes, g)
+	return err
+}
+
+// Excludes reports whether the file or folder at an absolute path is left out.
+func (s *Settings) Excludes(path string) bool {
+	return slices.ContainsFunc(s.excludes, func(g globs) bool { return g.match(path) })
+}
+
+// Severities are the rules' settings for the file at an absolute path. A later override wins.
+func (s *Settings) Severities(path string) map[string]rules.Severity {
+	severities := s.severities
+	for _, o := range s.overrides {
+		if o.files.match(path) {
+			severities = maps.Clone(severities)
+			maps.Copy(severities, o.severities)
+		}
+	}
+	return severities
+}

@@ -1,0 +1,115 @@
+package git
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/source"
+)
+
+// Changes are the files that differ between two states of a repository. All paths are absolute.
+type Changes struct {
+	Root string
+	// Changed files were added or modified. Symbolic links and submodules are left out.
+	Changed, Removed, Unmerged []string
+	Before, After              source.Tree
+}
+
+// Staged compares the index with HEAD.
+func (r *Repo) Staged() (*Changes, error) {
+	base, err := r.objects.id("HEAD^{tree}")
+	if err != nil {
+		// Before the first commit, the base is the empty tree, whose id depends on the hash function.
+		if base, err = r.line("hash-object", "-t", "tree", "--stdin"); err != nil {
+			return nil, err
+		}
+	}
+	c, entries, err := r.compare(base, "diff-index", "--cached", "--ita-invisible-in-index", base)
+	if err == nil {
+		// Reading HEAD plus the differences spares git a second load of the index.
+		c.After = &snapshot{repo: r, commit: base, overlay: entries}
+	}
+	return c, err
+}
+
+// Since compares the work tree, untracked files included, with the merge base of HEAD and ref.
+func (r *Repo) Since(ref string) (*Changes, error) {
+	base, err := r.MergeBase(ref, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	c, _, err := r.compare(base, "diff", "--no-relative", "--no-ext-diff", base)
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", r.Root)
+	for name := range strings.SplitSeq(untracked, "\x00") {
+		// A name that ends in a slash is a nested repository.
+		if name != "" && !strings.HasSuffix(name, "/") {
+			c.Changed = append(c.Changed, r.path(name))
+		}
+	}
+	c.After = source.Disk{}
+	return c, err
+}
+
+// MergeBase finds the commit where two refs parted. Its errors say how to get what is missing.
+func (r *Repo) MergeBase(ref, other string) (string, error) {
+	var ids []string
+	for _, name := range []string{ref, other} {
+		id, ok := r.Commit(name)
+		if !ok {
+			return "", fmt.Errorf("%q names no commit in this repository: check its spelling, or get it with git fetch", name)
+		}
+		ids = append(ids, id)
+	}
+	base, err := r.line("merge-base", ids[0], ids[1])
+	switch {
+	case err == nil:
+		return base, nil
+	case r.IsShallow():
+		return "", fmt.Errorf("this shallow clone has no merge base with %q: run git fetch --unshallow, or check out with fetch-depth: 0", ref)
+	}
+	return "", fmt.Errorf("%q shares no history with %s: name the branch that this one was started from", ref, other)
+}
+
+// Between lists the files that differ between the commits base and tip, to be read from the commit content.
+// All three are ids. For a pull request, tip is the test merge and content its head.
+func (r *Repo) Between(base, tip, content string) (*Changes, error) {
+	c, _, err := r.compare(base, "diff-tree", "-r", base, tip)
+	if err == nil {
+		c.After = &snapshot{repo: r, commit: content}
+	}
+	return c, err
+}
+
+func (r *Repo) path(name string) string { return filepath.Join(r.Root, filepath.FromSlash(name)) }
+
+// compare runs a diff command, and also returns the new entry of each path that it lists.
+func (r *Repo) compare(base, command string, args ...string) (*Changes, map[string]entry, error) {
+	args = append([]string{command, "--raw", "-z", "--no-renames", "--no-abbrev"}, args...)
+	out, err := r.run(append(args, "--")...)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &Changes{Root: r.Root, Before: &snapshot{repo: r, commit: base}}
+	entries := map[string]entry{}
+	// Each record is ":oldmode newmode oldid newid status", NUL, the path, NUL.
+	for records := strings.Split(out, "\x00"); len(records) > 2; records = records[2:] {
+		fields, path := strings.Fields(records[0]), r.path(records[1])
+		if len(fields) != 5 {
+			return nil, nil, fmt.Errorf("git %s gave a record of an unknown form", command)
+		}
+		now := entry{mode: fields[1], id: fields[3]}
+		switch entries[path] = now; {
+		case fields[4] == "U":
+			c.Unmerged = append(c.Unmerged, path)
+		case fields[4] == "D":
+			c.Removed = append(c.Removed, path)
+		case now.isFile():
+			c.Changed = append(c.Changed, path)
+		}
+	}
+	return c, entries, nil
+}

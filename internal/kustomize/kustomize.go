@@ -1,0 +1,128 @@
+// Package kustomize finds the files that secretGenerator and configMapGenerator read.
+package kustomize
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/source"
+)
+
+// fileNames are those that kustomize looks for.
+var fileNames = [...]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// IsKustomization reports whether kustomize reads a file of this base name.
+func IsKustomization(name string) bool { return slices.Contains(fileNames[:], name) }
+
+// Source is a file that a generator reads.
+type Source struct {
+	Kustomization string
+	// Path is the file's real path, or the one that the kustomization gives if Err is set.
+	Path string
+	Err  error
+	Use  kube.Use
+	// Partner is the real path of the tls.crt that goes with a tls.key.
+	Partner string
+}
+
+// Finder reads each kustomization once.
+type Finder struct {
+	Tree    source.Tree
+	Sources []Source
+
+	seen map[string]bool // files and folders
+}
+
+func (f *Finder) first(path string) bool {
+	if f.seen == nil {
+		f.seen = map[string]bool{}
+	}
+	seen := f.seen[path]
+	f.seen[path] = true
+	return !seen
+}
+
+// SearchUpward reads the kustomizations of dir and of each folder above it, as far as boundary.
+func (f *Finder) SearchUpward(dir, boundary string) {
+	for ; source.Within(dir, boundary) && f.first(dir); dir = filepath.Dir(dir) {
+		for _, name := range fileNames {
+			if _, err := f.Tree.Resolve(filepath.Join(dir, name), boundary); err == nil {
+				f.Read(filepath.Join(dir, name), boundary)
+			}
+		}
+	}
+}
+
+// Read adds the sources of one kustomization. It follows none outside boundary.
+// One that cannot be read or parsed adds nothing: checking it as a manifest reports that.
+func (f *Finder) Read(kustomization, boundary string) {
+	if !f.first(kustomization) {
+		return
+	}
+	content, err := f.Tree.Read(kustomization)
+	if err != nil || !strings.Contains(content, "Generator") {
+		return
+	}
+	for _, part := range document.Split(content) {
+		doc, err := document.ParseManifest(part.Of(content))
+		if err != nil || len(doc.Roots) == 0 {
+			continue
+		}
+		for _, generator := range doc.Roots[0].Get("secretGenerator").Items() {
+			f.add(kustomization, boundary, "Secret", generator)
+		}
+		for _, generator := range doc.Roots[0].Get("configMapGenerator").Items() {
+			f.add(kustomization, boundary, "ConfigMap", generator)
+		}
+	}
+}
+
+func (f *Finder) add(kustomization, boundary, kind string, generator *document.Node) {
+	object := kube.Object{
+		Kind: kind, Name: generator.Get("name").Text(), Namespace: generator.Get("namespace").Text(), Type: generator.Get("type").Text(),
+	}
+	start := len(f.Sources)
+	follow := func(key, name string) {
+		s := Source{Kustomization: kustomization, Path: filepath.Clean(name), Use: kube.Use{Object: object, Key: key}}
+		if !filepath.IsAbs(name) {
+			s.Path = filepath.Join(filepath.Dir(kustomization), filepath.FromSlash(name))
+		}
+		if real, err := f.Tree.Resolve(s.Path, boundary); err != nil {
+			s.Err = err
+		} else {
+			s.Path = real
+		}
+		f.Sources = append(f.Sources, s)
+	}
+	for _, item := range generator.Get("files").Items() {
+		key, name, keyed := strings.Cut(item.Text(), "=")
+		if !keyed {
+			key, name = path.Base(key), key
+		}
+		if key != "" && name != "" {
+			follow(key, name)
+		}
+	}
+	// env is the older spelling of envs.
+	for _, item := range slices.Concat(generator.Get("envs").Items(), []*document.Node{generator.Get("env")}) {
+		if item.Text() != "" {
+			follow("", item.Text())
+		}
+	}
+	f.pair(f.Sources[start:])
+}
+
+// pair gives a generator's tls.key its tls.crt.
+func (f *Finder) pair(sources []Source) {
+	find := func(key string) int {
+		return slices.IndexFunc(sources, func(s Source) bool { return s.Use.Key == key && s.Err == nil })
+	}
+	if key, crt := find("tls.key"), find("tls.crt"); key >= 0 && crt >= 0 {
+		sources[key].Partner = sources[crt].Path
+		sources[key].Use.Object.Certificate, _ = f.Tree.Read(sources[crt].Path) // its own check reports a failure
+	}
+}

@@ -1,0 +1,168 @@
+// Package scan runs the engine over a set of files on all cores, and writes the fixes back.
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/manifest-guard/manifest-guard/internal/config"
+	"github.com/manifest-guard/manifest-guard/internal/engine"
+	"github.com/manifest-guard/manifest-guard/internal/git"
+	"github.com/manifest-guard/manifest-guard/internal/source"
+)
+
+// Request says what to check, and how.
+type Request struct {
+	// Dir is the real absolute path of the folder that names are relative to.
+	Dir string
+	// Paths are files and folders. With Changes they narrow the changed files, and may be empty.
+	Paths []string
+	// AsWalk selects among named files as a walk would.
+	AsWalk  bool
+	Changes *git.Changes
+	// OnlyNew drops the findings that Changes.Before has too.
+	OnlyNew bool
+	// DropRepaired drops a finding in the index or a commit once the working file is repaired.
+	DropRepaired bool
+
+	// Stream, if set, is read in place of any file. With a fix, its repaired text goes to Filtered.
+	Stream     io.Reader
+	StreamName string
+	Filtered   io.Writer
+
+	Settings *config.Settings
+	// Options are for every file. With Diff set, nothing is written.
+	Options  engine.Options
+	Progress *Progress
+}
+
+// Progress may be read while a scan runs.
+type Progress struct{ Done, Total atomic.Int64 }
+
+// Skip is a file, or a part of one, that was not checked.
+type Skip struct{ File, Reason string }
+
+// Repair is a file with fixes: made, or in Diff only shown.
+type Repair struct {
+	File  string
+	Fixed int
+	Diff  []engine.Chunk
+}
+
+// Result is the outcome of a scan, in order of file and position.
+type Result struct {
+	// Folder leads from the repository's root to the folder that names are relative to.
+	Folder   string
+	Files    int
+	Findings []engine.Finding
+	Skipped  []Skip
+	Repairs  []Repair
+	Values   []engine.Inspection
+	// Old counts the findings that OnlyNew dropped.
+	Old int
+	// Errors are the reasons for which the run is incomplete.
+	Errors []error
+}
+
+// Run checks the files. It returns an error, and has touched nothing, when it cannot start.
+func Run(ctx context.Context, request *Request) (*Result, error) {
+	s := &scanner{Request: request, engine: engine.New(request.Settings.Fields)}
+	if s.Progress == nil {
+		s.Progress = &Progress{}
+	}
+	result := &Result{Folder: "."}
+	if root := source.RepositoryRoot(s.Dir); root != "" {
+		result.Folder = relative(root, s.Dir)
+	}
+	if s.Stream != nil {
+		return result, s.checkStream(result)
+	}
+	tree, targets, err := s.selectFiles()
+	if err != nil {
+		return nil, err
+	}
+	if s.OnlyNew {
+		result.Old = s.markOld(ctx, targets)
+	}
+	for i, o := range s.each(ctx, targets, func(t *target) outcome { return s.check(ctx, tree, t) }) {
+		result.add(targets[i], o)
+	}
+	if ctx.Err() != nil {
+		result.Errors = []error{errors.New("interrupted; each file is either repaired or untouched")}
+	}
+	return result, nil
+}
+
+type scanner struct {
+	*Request
+	engine *engine.Engine
+}
+
+// outcome is what came of one file.
+type outcome struct {
+	*engine.Result // nil if it was not read
+	readErr        error
+	writeErr       error
+}
+
+// each works on all cores and keeps the order of the targets.
+func (s *scanner) each(ctx context.Context, targets []*target, work func(*target) outcome) []outcome {
+	outcomes := make([]outcome, len(targets))
+	s.Progress.Total.Add(int64(len(targets)))
+	var next atomic.Int64
+	var workers errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), len(targets)) {
+		workers.Go(func() error {
+			for i := next.Add(1) - 1; i < int64(len(targets)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				outcomes[i] = work(targets[i])
+				s.Progress.Done.Add(1)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // failures are in the outcomes
+	return outcomes
+}
+
+func (r *Result) add(t *target, o outcome) {
+	switch {
+	case o.readErr != nil && (t.named || !isSkippable(o.readErr)):
+		r.Errors = append(r.Errors, fmt.Errorf("%s: %w", t.name, source.Cause(o.readErr)))
+	case o.readErr != nil:
+		r.Skipped = append(r.Skipped, Skip{t.name, source.Cause(o.readErr).Error()})
+	case o.writeErr != nil:
+		r.Errors = append(r.Errors, fmt.Errorf("%s was not fixed: %w", t.name, source.Cause(o.writeErr)))
+	}
+	if o.Result == nil {
+		return
+	}
+	if !o.Unread {
+		r.Files++
+	}
+	for _, skip := range o.Skips {
+		if r.Skipped = append(r.Skipped, Skip{t.name, skip.Reason}); skip.Limit && t.named {
+			r.Errors = append(r.Errors, fmt.Errorf("%s: %s", t.name, skip.Reason))
+		}
+	}
+	if o.Fixed > 0 {
+		r.Repairs = append(r.Repairs, Repair{t.name, o.Fixed, o.Diff})
+	}
+	r.Findings, r.Values = append(r.Findings, o.Findings...), append(r.Values, o.Values...)
+}
+
+// relative names path from dir, with slashes.
+func relative(dir, path string) string {
+	if len(path) > len(dir)+1 && path[len(dir)] == filepath.Separator && path[:len(dir)] == dir {
+		path = path[len(dir)+1:]
+	} else if name, err := filepath.Rel(dir, path); err == nil {
+		path = name
+	}
+	return filepath.ToSlash(path)
+}

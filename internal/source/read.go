@@ -1,0 +1,119 @@
+// Package source finds files, reads them, and writes them back safely.
+package source
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// MaxSize is the size of the largest file that is read.
+const MaxSize = 64 << 20
+
+// Reasons for which a file is not read.
+var (
+	ErrTooLarge = errors.New("larger than the limit of 64 MiB")
+	ErrSymlink  = errors.New("a symbolic link, which is not followed")
+	ErrOutside  = errors.New("outside the repository or the scanned folder")
+	ErrSpecial  = errors.New("not a regular file")
+)
+
+// Tree is a set of files by absolute path: the disk, or a state of a repository.
+type Tree interface {
+	Read(path string) (string, error)
+	// Resolve gives the real path of a regular file, which has to be inside the folder boundary.
+	Resolve(path, boundary string) (string, error)
+}
+
+// Disk is the Tree of the file system.
+type Disk struct{}
+
+// Read returns a file's bytes.
+func (Disk) Read(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	return ReadAll(file, info.Size())
+}
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// ReadAll reads a stream that is expected to have size bytes, up to MaxSize.
+func ReadAll(r io.Reader, size int64) (string, error) {
+	if size > MaxSize {
+		return "", ErrTooLarge
+	}
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	var content strings.Builder
+	content.Grow(int(size))
+	if _, err := io.CopyBuffer(&content, io.LimitReader(r, MaxSize+1), buffer[:]); err != nil {
+		return "", err
+	}
+	if content.Len() > MaxSize {
+		return "", ErrTooLarge
+	}
+	return content.String(), nil
+}
+
+// Resolve follows symbolic links, and refuses to end up outside boundary or in git's own folder.
+func (Disk) Resolve(path, boundary string) (string, error) {
+	if !Within(path, boundary) {
+		return "", ErrOutside
+	}
+	// Most calls ask for a kustomization that is not there, and this answers them at once.
+	if _, err := os.Lstat(path); err != nil {
+		return "", err
+	}
+	real, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	if !Within(real, boundary) || Within(real, filepath.Join(boundary, ".git")) {
+		return "", ErrOutside
+	}
+	if info, err := os.Stat(real); err != nil || !info.Mode().IsRegular() {
+		return "", ErrSpecial
+	}
+	return real, nil
+}
+
+// Within reports whether a clean absolute path is the folder dir or inside it.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || dir != "" && os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+// RepositoryRoot is the nearest folder from dir upward that has a .git, or nothing.
+func RepositoryRoot(dir string) string {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Cause strips the operation and the absolute paths from a file system error.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
+	}
+	return err
+}

@@ -1,0 +1,88 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+// Walker lists the files under a folder, honouring .gitignore and following no symbolic link.
+type Walker struct {
+	// Selects is given a file's base name, and Prunes a folder's absolute path.
+	Selects func(name string) bool
+	Prunes  func(path string) bool
+	// Found is called for each selected file, with an error for one that cannot be read.
+	Found func(path string, err error)
+}
+
+// Walk visits root, which is in the repository at repository, or in none if that is empty.
+func (w *Walker) Walk(root, repository string) {
+	var patterns []gitignore.Pattern
+	var at []string
+	if repository != "" {
+		patterns = readPatterns(filepath.Join(repository, ".git", "info", "exclude"), nil)
+		dir := repository
+		for name := range strings.FieldsFuncSeq(root[len(repository):], func(r rune) bool { return r == filepath.Separator }) {
+			patterns = append(patterns, readPatterns(filepath.Join(dir, ".gitignore"), at)...)
+			dir, at = filepath.Join(dir, name), append(at, name)
+			// Whoever names an ignored folder, such as rendered output, wants it checked.
+			if gitignore.NewMatcher(patterns).Match(at, true) {
+				patterns = nil
+			}
+		}
+	}
+	w.walk(root, at, patterns)
+}
+
+func (w *Walker) walk(dir string, at []string, patterns []gitignore.Pattern) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		w.Found(dir, err)
+		return
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" && e.Type().IsRegular() }) {
+		patterns = slices.Concat(patterns, readPatterns(filepath.Join(dir, ".gitignore"), at))
+	}
+	ignored := gitignore.NewMatcher(patterns)
+	for _, entry := range entries {
+		name := entry.Name()
+		if name == ".git" || !entry.IsDir() && !w.Selects(name) || ignored.Match(append(at, name), entry.IsDir()) {
+			continue
+		}
+		path := filepath.Join(dir, name)
+		if !entry.IsDir() {
+			w.Found(path, Irregular(entry.Type()))
+		} else if !w.Prunes(path) {
+			w.walk(path, append(at, name), patterns)
+		}
+	}
+}
+
+// Irregular says why a walk does not read a file of this mode, or is nil if it does.
+func Irregular(mode fs.FileMode) error {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return ErrSymlink
+	case !mode.IsRegular():
+		return ErrSpecial
+	}
+	return nil
+}
+
+// readPatterns takes an ignore file that cannot be read for an empty one, as git does.
+func readPatterns(path string, domain []string) []gitignore.Pattern {
+	content, _ := Disk{}.Read(path)
+	var patterns []gitignore.Pattern
+	for line := range strings.Lines(strings.TrimPrefix(content, text.BOM)) {
+		if line = strings.TrimRight(line, text.Breaks); strings.TrimSpace(line) != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, slices.Clone(domain)))
+		}
+	}
+	return patterns
+}
