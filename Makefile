@@ -1,0 +1,24 @@
+.PHONY: build test lint docs e2e fuzz
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/manifest-guard ./cmd/manifest-guard
+
+test:
+	go test ./...
+
+lint:
+	go vet -tags e2e ./...
+	golangci-lint run
+
+docs:
+	go test ./internal/report -run TestRulesPage -update
+
+# Needs the programs that .ci/run installs.
+e2e:
+	go test -tags e2e -count=1 -timeout 40m ./e2e/...
+
+FUZZTIME ?= 10m
+fuzz:
+	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9]*' internal | while IFS=': ' read -r file _ name; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done

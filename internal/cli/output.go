@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/report"
+	"github.com/manifest-guard/manifest-guard/internal/scan"
+	"github.com/manifest-guard/manifest-guard/internal/source"
+)
+
+// output is where the reports of a check go.
+type output struct {
+	*app
+	flags  *checkFlags
+	format report.Format
+	stream io.Writer
+	files  []reportFile
+}
+
+// newOutput refuses what is wrong with the report flags before any file is touched.
+func (a *app) newOutput(f *checkFlags, fromStdin bool) (*output, error) {
+	out := &output{app: a, flags: f, stream: a.stdout}
+	if f.diff || f.fix && fromStdin {
+		out.stream = a.stderr // stdout has the patch or the repaired stream
+	}
+	usual := "text"
+	if inGitHubActions() {
+		usual = "github"
+	}
+	var err error
+	if out.format, err = report.Find(cmp.Or(f.format, usual)); err != nil {
+		return nil, err
+	}
+	for _, value := range f.reports {
+		name, path, _ := strings.Cut(value, "=")
+		if path == "" {
+			return nil, fmt.Errorf("--report %q is not FORMAT=PATH", value)
+		}
+		file, err := newReportFile(name, path)
+		if err != nil {
+			return nil, err
+		}
+		out.files = append(out.files, file)
+	}
+	return out, nil
+}
+
+func (o *output) write(result *scan.Result) error {
+	options := report.Options{Verbose: o.flags.verbose, DryRun: o.flags.diff}
+	var errs []error
+	for _, file := range o.files {
+		errs = append(errs, file.write(result, options))
+	}
+	masked := false
+	if o.flags.diff {
+		var err error
+		masked, err = report.Diff(o.stdout, result, o.flags.color.enabled(o.stdout), inGitHubActions())
+		errs = append(errs, err)
+	}
+	options.Color = o.flags.color.enabled(o.stream)
+	errs = append(errs, o.format(o.stream, result, options))
+	if masked && !o.flags.showSecrets && cmp.Or(o.flags.format, "text") == "text" {
+		o.say("Secrets in the diff are masked, so it will not apply as a patch. --show-secrets gives one that does.")
+	}
+	return cmp.Or(errs...)
+}
+
+// reportFile is a report to write to a file.
+type reportFile struct {
+	format report.Format
+	path   string
+}
+
+func newReportFile(format, path string) (reportFile, error) {
+	found, err := report.Find(format)
+	if err != nil {
+		return reportFile{}, err
+	}
+	file := reportFile{found, path}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return file, file.failure(errors.New("it is a folder"))
+	}
+	_, err = os.Stat(filepath.Dir(path))
+	return file, file.failure(err)
+}
+
+func (f reportFile) write(result *scan.Result, options report.Options) error {
+	var content bytes.Buffer
+	if err := f.format(&content, result, options); err != nil {
+		return err
+	}
+	return f.failure(os.WriteFile(f.path, content.Bytes(), 0o666))
+}
+
+func (f reportFile) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write the report %s: %w", f.path, source.Cause(err))
+}

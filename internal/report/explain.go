@@ -1,0 +1,93 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+)
+
+// RuleList is one line for each rule.
+func RuleList() string {
+	var out strings.Builder
+	for _, rule := range rules.All() {
+		fmt.Fprintf(&out, "%-20s %s\n", rule.Name, rule.Summary)
+	}
+	return out.String() + "\nmanifest-guard explain RULE tells more, with an example.\n"
+}
+
+// Explanation is all about one rule, for a terminal.
+func Explanation(rule *rules.Rule) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s: %s\n\n%s\n\nFires on:\n", rule.Name, rule.Summary, fill(rule.Why, ""))
+	for _, c := range rule.Cases {
+		fmt.Fprintf(&out, "  - %s\n", fill(fmt.Sprintf("%s (%s; fix: %s)", c.When, c.Severity, c.Fix), "    "))
+	}
+	fmt.Fprintf(&out, "\nStays silent on:\n  %s\n", fill(rule.Silent, "  "))
+	for _, file := range exampleFiles(rule) {
+		fmt.Fprintf(&out, "\n%s:\n\n    %s\n", file.title, strings.ReplaceAll(strings.TrimSuffix(file.text, "\n"), "\n", "\n    "))
+	}
+	return out.String()
+}
+
+// RulesPage is docs/rules.md.
+func RulesPage() string {
+	var out strings.Builder
+	out.WriteString(`# Rules
+
+<!-- Generated from internal/rules by make docs. -->
+
+| Severity | Meaning |
+|---|---|
+| error | A real consumer rejects or misreads the value today |
+| warning | It applies cleanly, but drifts, is very likely not what was meant, or breaks at the next ordinary step |
+| note | Cosmetic. It never fails a run, and ` + "`--fix`" + ` leaves it unless the settings raise it |
+
+| Fix | Meaning |
+|---|---|
+| safe | The consumer gets the same bytes, the same parsed PEM or JSON, or the only reading that can work |
+| unsafe | It changes a value that might have been meant, such as a password |
+
+| Rule | Finds |
+|---|---|
+`)
+	for _, rule := range rules.All() {
+		fmt.Fprintf(&out, "| [%s](#%[1]s) | %s |\n", rule.Name, rule.Summary)
+	}
+	for _, rule := range rules.All() {
+		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n| Fires on | Severity | Fix |\n|---|---|---|\n", rule.Name, rule.Why)
+		for _, c := range rule.Cases {
+			fmt.Fprintf(&out, "| %s | %s | %s |\n", strings.ReplaceAll(c.When, "|", `\|`), c.Severity, c.Fix)
+		}
+		fmt.Fprintf(&out, "\nStays silent on: %s\n", rule.Silent)
+		for _, file := range exampleFiles(rule) {
+			fmt.Fprintf(&out, "\n%s:\n\n```yaml\n%s```\n", file.title, file.text)
+		}
+	}
+	return out.String()
+}
+
+type exampleFile struct{ title, text string }
+
+func exampleFiles(rule *rules.Rule) []exampleFile {
+	e := rule.Example
+	files := []exampleFile{{strings.TrimSpace("Bad " + e.File), e.Bad}, {strings.TrimSpace("Repaired " + e.File), e.Good}}
+	if e.Kustomization != "" {
+		return append([]exampleFile{{"kustomization.yaml", e.Kustomization}}, files...)
+	}
+	return files
+}
+
+// fill wraps a paragraph for a terminal, with a margin on the lines after the first.
+func fill(paragraph, margin string) string {
+	const lineWidth = 76
+	var lines []string
+	line := ""
+	for word := range strings.FieldsSeq(paragraph) {
+		if line != "" && len(line)+len(word) >= lineWidth {
+			lines, line = append(lines, line), ""
+		}
+		line = strings.TrimSpace(line + " " + word)
+	}
+	return strings.Join(append(lines, line), "\n"+margin)
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"io"
+
+	"github.com/manifest-guard/manifest-guard/internal/layer"
+	"github.com/manifest-guard/manifest-guard/internal/scan"
+)
+
+const jsonVersion = 1
+
+type jsonFinding struct {
+	Rule      string       `json:"rule"`
+	Severity  string       `json:"severity"`
+	Fix       string       `json:"fix"`
+	File      string       `json:"file"`
+	Line      int          `json:"line"`
+	Column    int          `json:"column"`
+	EndLine   int          `json:"endLine"`
+	EndColumn int          `json:"endColumn"`
+	Object    string       `json:"object"`
+	Path      string       `json:"path"`
+	Template  string       `json:"template,omitempty"`
+	Layers    []layer.Name `json:"layers"`
+	Message   string       `json:"message"`
+}
+
+type jsonSkip struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+func jsonSkips(result *scan.Result) []jsonSkip {
+	skips := make([]jsonSkip, len(result.Skipped))
+	for i, skip := range result.Skipped {
+		skips[i] = jsonSkip(skip)
+	}
+	return skips
+}
+
+// JSON writes the report for programs.
+func JSON(w io.Writer, result *scan.Result, options Options) error {
+	findings := make([]jsonFinding, len(result.Findings))
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		findings[i] = jsonFinding{
+			Rule: f.Key.Rule, Severity: f.Severity.String(), Fix: f.Fix.String(), File: f.File,
+			Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
+			Object: f.Object, Path: f.Path, Template: f.Template, Layers: append([]layer.Name{}, f.Layers...), Message: f.Message(),
+		}
+	}
+	return writeJSON(w, struct {
+		Version  int           `json:"version"`
+		Findings []jsonFinding `json:"findings"`
+		Skipped  []jsonSkip    `json:"skipped"`
+		Summary  Summary       `json:"summary"`
+	}{jsonVersion, findings, jsonSkips(result), Summarise(result, options)})
+}

@@ -1,0 +1,121 @@
+// Package report writes the result of a scan, one file per format. It never receives a secret.
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/engine"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/scan"
+)
+
+// Options shape the formats that people read.
+type Options struct {
+	Color   bool
+	Verbose bool
+	// DryRun says that the repairs were only shown.
+	DryRun bool
+}
+
+// Format writes one kind of report.
+type Format func(io.Writer, *scan.Result, Options) error
+
+// Names lists the formats for messages.
+const Names = "text, json, github, sarif or gitlab"
+
+// Find is the format with a name.
+func Find(name string) (Format, error) {
+	format := map[string]Format{"text": Text, "json": JSON, "github": GitHub, "sarif": SARIF, "gitlab": GitLab}[name]
+	if format == nil {
+		return nil, fmt.Errorf("unknown format %q: use %s", name, Names)
+	}
+	return format, nil
+}
+
+// Summary counts what a scan found.
+type Summary struct {
+	Files    int `json:"files"`
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Notes    int `json:"notes"`
+	Fixed    int `json:"fixed"`
+	Skipped  int `json:"skipped"`
+
+	// Safe and Unsafe count the errors and warnings that have such a fix.
+	Safe   int `json:"-"`
+	Unsafe int `json:"-"`
+}
+
+// Summarise counts a result.
+func Summarise(result *scan.Result, options Options) Summary {
+	s := Summary{Files: result.Files, Skipped: len(result.Skipped)}
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		switch f.Severity {
+		case rules.Error:
+			s.Errors++
+		case rules.Warning:
+			s.Warnings++
+		default:
+			s.Notes++
+			continue
+		}
+		switch f.Fix {
+		case rules.Safe:
+			s.Safe++
+		case rules.Unsafe:
+			s.Unsafe++
+		}
+	}
+	for _, repair := range result.Repairs {
+		if !options.DryRun {
+			s.Fixed += repair.Fixed
+		}
+	}
+	return s
+}
+
+// FromRoot names a file from the repository's root, as code hosts want it.
+func FromRoot(result *scan.Result, file string) string { return path.Join(result.Folder, file) }
+
+// fingerprints identify the findings across commits. They use no line number and no part of a value.
+func fingerprints(result *scan.Result) []string {
+	type identity struct {
+		file string
+		key  engine.Key
+	}
+	seen := map[identity]int{}
+	prints := make([]string, len(result.Findings))
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		id := identity{FromRoot(result, f.File), f.Key}
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d", id.file, f.Key.Rule, f.Key.Object, f.Key.Namespace, f.Key.Path, seen[id]))
+		prints[i] = hex.EncodeToString(sum[:16])
+		seen[id]++
+	}
+	return prints
+}
+
+// writeJSON writes indented JSON in which no string can drive a terminal or a workflow runner.
+func writeJSON[T any](w io.Writer, value T) error {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	escapes := []string{"##[", `##\u005b`}
+	for r := rune(0x7f); r < 0xa0; r++ {
+		escapes = append(escapes, string(r), fmt.Sprintf(`\u%04x`, r))
+	}
+	_, err := strings.NewReplacer(escapes...).WriteString(w, buffer.String())
+	return err
+}

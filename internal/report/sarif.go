@@ -1,0 +1,99 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/scan"
+	"github.com/manifest-guard/manifest-guard/internal/version"
+)
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID            string    `json:"id"`
+	Short         sarifText `json:"shortDescription"`
+	Full          sarifText `json:"fullDescription"`
+	Help          sarifText `json:"help"`
+	Configuration struct {
+		Level string `json:"level"`
+	} `json:"defaultConfiguration"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region sarifRegion `json:"region"`
+	} `json:"physicalLocation"`
+}
+
+type sarifRegion struct {
+	StartLine   int `json:"startLine"`
+	StartColumn int `json:"startColumn"`
+	EndLine     int `json:"endLine"`
+	EndColumn   int `json:"endColumn"`
+}
+
+type sarifResult struct {
+	RuleID       string            `json:"ruleId"`
+	RuleIndex    int               `json:"ruleIndex"`
+	Level        string            `json:"level"`
+	Message      sarifText         `json:"message"`
+	Locations    [1]sarifLocation  `json:"locations"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	ColumnKind string        `json:"columnKind"`
+	Results    []sarifResult `json:"results"`
+}
+
+// SARIF writes a SARIF 2.1.0 log, with what GitHub's code scanning requires of one.
+func SARIF(w io.Writer, result *scan.Result, _ Options) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(result.Findings))}
+	driver, indexOf := &run.Tool.Driver, map[string]int{}
+	driver.Name, driver.Version = "manifest-guard", version.Number()
+	for i, rule := range rules.All() {
+		described := sarifRule{
+			ID: rule.Name, Short: sarifText{rule.Summary}, Full: sarifText{rule.Why},
+			Help: sarifText{rule.Why + " For an example, run: manifest-guard explain " + rule.Name},
+		}
+		described.Configuration.Level = rule.Cases[0].Severity.String()
+		driver.Rules, indexOf[rule.Name] = append(driver.Rules, described), i
+	}
+	// In a SARIF message, brackets make a link.
+	literal := strings.NewReplacer(`[`, `\[`, `]`, `\]`)
+	for i, fingerprint := range fingerprints(result) {
+		f := &result.Findings[i]
+		message := f.Message()
+		if strings.Contains(message, "](") {
+			message = literal.Replace(message)
+		}
+		run.Results[i] = sarifResult{
+			RuleID: f.Key.Rule, RuleIndex: indexOf[f.Key.Rule], Level: f.Severity.String(), Message: sarifText{message},
+			// upload-sarif adds its own primaryLocationLineHash, and warns about any other.
+			Fingerprints: map[string]string{"manifestGuard/v1": fingerprint},
+		}
+		place := &run.Results[i].Locations[0].Physical
+		place.Artifact.URI = strings.ReplaceAll((&url.URL{Path: FromRoot(result, f.File)}).EscapedPath(), ":", "%3A")
+		place.Region = sarifRegion{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column}
+	}
+	return writeJSON(w, struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}

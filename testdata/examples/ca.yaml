@@ -1,0 +1,35 @@
+# An operator appends the cluster's CA to this bundle.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: team-ca
+data:
+  ca.crt: |-
+    -----BEGIN CERTIFICATE-----
+    MIHGMHoCAQEwBQYDK2VwMA8xDTALBgNVBAMMBGNhLWEwIBcNMjYxMjI1MTI0ODMw
+    WhgPMjEyNjEyMDExMjQ4MzBaMA8xDTALBgNVBAMMBGNhLWEwKjAFBgMrZXADIQCz
+    qOFmT2lTp3wx/SIyCVvvNZnhy7ADaER+AeE8891ruTAFBgMrZXADQQBkIt9oJITi
+    96S1pJrtTLF4t2obhZ2q7ZB947CQCY/domHFnVCCVRhwM4laZ68cAsxFjMxuCCEM
+    xO8OkRx+Bu0I
+    -----END CERTIFICATE-----
+---
+# What that operator then writes.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: trusted-ca
+data:
+  ca.crt: |
+    -----BEGIN CERTIFICATE-----
+    MIHGMHoCAQEwBQYDK2VwMA8xDTALBgNVBAMMBGNhLWEwIBcNMjYxMjI1MTI0ODMw
+    WhgPMjEyNjEyMDExMjQ4MzBaMA8xDTALBgNVBAMMBGNhLWEwKjAFBgMrZXADIQCz
+    qOFmT2lTp3wx/SIyCVvvNZnhy7ADaER+AeE8891ruTAFBgMrZXADQQBkIt9oJITi
+    96S1pJrtTLF4t2obhZ2q7ZB947CQCY/domHFnVCCVRhwM4laZ68cAsxFjMxuCCEM
+    xO8OkRx+Bu0I
+    -----END CERTIFICATE----------BEGIN CERTIFICATE-----
+    MIHGMHoCAQIwBQYDK2VwMA8xDTALBgNVBAMMBGNhLWIwIBcNMjYxMjI1MTI0ODMw
+    WhgPMjEyNjEyMDExMjQ4MzBaMA8xDTALBgNVBAMMBGNhLWIwKjAFBgMrZXADIQBp
+    bN8vuHjN1eRJQ0i1jV04TdbbANVLP+kKJCGRCgADvjAFBgMrZXADQQCP4YBlStXw
+    hiI8wSk/m/EaY+q10CF2vmdAtP1FabuuRhdN1nx97ZMdCECyOd9DQPnn6jiHu72+
+    2hwXsMfxo6cK
+    -----END CERTIFICATE-----
