@@ -1,4 +1,4 @@
-.PHONY: build test lint docs e2e fuzz
+.PHONY: build test lint docs e2e fuzz bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/manifest-guard ./cmd/manifest-guard
@@ -22,3 +22,7 @@ fuzz:
 	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9]*' internal | while IFS=': ' read -r file _ name; do \
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit 1; \
 	done
+
+# make bench DIR=FOLDER compares with kubeconform, rg and git, which it takes from PATH.
+bench: build
+	go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x -timeout 30m -args -corpus '$(abspath $(DIR))' -program '$(abspath bin/manifest-guard)'
