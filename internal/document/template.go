@@ -24,6 +24,9 @@ type arm struct {
 	parent int32
 }
 
+// longestLead bounds the search for the start of an action's line.
+const longestLead = 512
+
 // IsTemplate reports whether a Go template action stands outside the strings of source,
 // which is one part of a stream. "{{ $labels.pod }}" in an alert rule is ordinary text.
 func IsTemplate(source string) bool {
@@ -31,6 +34,13 @@ func IsTemplate(source string) bool {
 	bare, leading := false, false
 	for _, a := range actions {
 		before := text.SkipBack(source, a.Start, text.Blanks)
+		if text.StartsLine(source, a.Start) {
+			return true // no string reaches the margin
+		}
+		lead := source[max(a.Start-longestLead, 0):a.Start]
+		if lead = lead[text.LineStart(lead, len(lead)):]; text.Is(lead, text.Skip(lead, 0, text.Blanks), "#") {
+			continue
+		}
 		opens := text.StartsLine(source, before) || text.Is(source, before-1, ":-[,")
 		leading = leading || opens
 		bare = bare || opens || strings.ContainsAny(a.Of(source), `"':#`)

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/document"
 	"github.com/manifest-guard/manifest-guard/internal/kube"
@@ -74,7 +72,7 @@ func hidesSecret(field *kube.Field) bool {
 	hides := err != nil
 	root.Walk(func(v *layer.Value) {
 		byLine := v == root && (node.Style == document.Literal || node.Style == document.Verbatim)
-		hides = hides || holdsWholeSecret(v.Text) || !byLine && credential().MatchString(v.Text)
+		hides = hides || holdsWholeSecret(v.Text) || !byLine && nextCredential(v.Text, 0) >= 0
 	})
 	if b := root.Base64; b != nil && !b.Certain() {
 		hides = hides || mentionsSecret(b.Decoded)
@@ -82,23 +80,49 @@ func hidesSecret(field *kube.Field) bool {
 	return hides
 }
 
-var (
-	credential = sync.OnceValue(func() *regexp.Regexp {
-		names := strings.NewReplacer("key", `[_-]?key`, "data", `[_-]?data`).Replace(strings.Join(kube.CredentialWords[:], "|"))
-		return regexp.MustCompile(`(?i)(?:` + names + `)\\?["']?[ \t]*[:=>]|--(?:` + names + `) |://[^/\s:@]*:[^/\s@]+@|\bbearer `)
-	})
-	nestedSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`kind\W+Secret\b|\bstringData\b|path\W+/data/`)
-	})
-)
-
 // holdsWholeSecret reports whether text has a private key, a Secret or a patch for one in it.
 func holdsWholeSecret(s string) bool {
-	return strings.Contains(s, "PRIVATE KEY") || strings.Contains(s, "SECRET-KEY-") ||
-		(strings.Contains(s, "Secret") || strings.Contains(s, "ata")) && nestedSecret().MatchString(s)
+	for at := range text.Occurrences(s, "Secret") {
+		if strings.HasSuffix(strings.TrimRight(s[max(at-16, 0):at], `\"': `), "kind") {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"PRIVATE KEY", "SECRET-KEY-", "stringData", "path: /data/", `path": "/data/`}, func(sign string) bool {
+		return strings.Contains(s, sign)
+	})
 }
 
-func mentionsSecret(s string) bool { return holdsWholeSecret(s) || credential().MatchString(s) }
+func mentionsSecret(s string) bool { return holdsWholeSecret(s) || nextCredential(s, 0) >= 0 }
+
+// nextCredential finds where a credential starts: after "password:", "TOKEN=", "--token ",
+// "Bearer ", or the user in a URL. It is -1 if there is none from offset at on.
+func nextCredential(s string, at int) int {
+	const longestName = 24
+	for word := at; at < len(s); at++ {
+		c := s[at]
+		if c != ':' && c != '=' && c != '>' && c != ' ' {
+			if c == '\n' {
+				word = at + 1
+			}
+			continue
+		}
+		name := strings.TrimRight(s[max(word, at-longestName):at], `\"'`)
+		switch {
+		case strings.HasPrefix(s[at:], "://"):
+			authority := s[at+len("://") : min(at+512, len(s))]
+			if end := strings.IndexAny(authority, "@/"+text.Spaces); end > 0 && authority[end] == '@' {
+				return at + len("://")
+			}
+		case c == ' ' && strings.HasSuffix(name, "Bearer"):
+			return at + 1
+		case (c != ' ' || text.Is(s, word, "-") || text.Is(s, text.Skip(s, at, " "), ":=")) && kube.NamesCredential(name):
+			return text.Skip(s, at, " :=>")
+		}
+		at = text.Skip(s, at+1, " ") - 1
+		word = at + 1
+	}
+	return -1
+}
 
 // credentialSpans finds what follows a name such as "password:" in a nested file:
 // the rest of its line, and the lines indented under it.
@@ -106,13 +130,9 @@ func credentialSpans(source string, within text.Span) []text.Span {
 	var spans []text.Span
 	source = source[:within.End]
 	for at := within.Start; at < len(source); {
-		match := credential().FindStringIndex(source[at:])
-		if match == nil {
+		start := nextCredential(source, at)
+		if start < 0 {
 			break
-		}
-		start := at + match[1]
-		if source[start-1] == '@' {
-			start = at + match[0] + len("://")
 		}
 		line := text.LineStart(source, start)
 		indent := text.Skip(source, line, text.Blanks) - line

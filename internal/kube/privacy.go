@@ -1,9 +1,11 @@
 package kube
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
 // privacy says whether the values under a node may be printed. It errs towards hiding:
@@ -70,26 +72,23 @@ func (p privacy) under(key string) privacy {
 	return p
 }
 
-// CredentialWords end the names of values that are hidden wherever they stand.
-var CredentialWords = [...]string{
-	"password", "passwd", "pass", "passphrase", "token", "secret", "credential", "credentials", "auth", "authorization",
+// credentialWords end the names of values that are hidden wherever they stand.
+var credentialWords = [...]string{
+	"password", "passwd", "pass", "pwd", "bindpw", "passphrase", "token", "secret", "credential", "credentials", "auth", "authorization",
 	"apikey", "accesskey", "secretkey", "privatekey", "keydata", "dockerconfigjson",
 }
 
 // NamesCredential reports whether a name such as DB_PASSWORD or apiToken is that of a credential.
 func NamesCredential(name string) bool {
-	name = strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == '.' {
-			return -1
+	return slices.ContainsFunc(credentialWords[:], func(word string) bool {
+		at := len(name)
+		for i := len(word) - 1; i >= 0; i-- {
+			if at = text.SkipBack(name, at, "_-.") - 1; at < 0 || name[at]|0x20 != word[i] {
+				return false
+			}
 		}
-		return r | 0x20
-	}, name)
-	for _, word := range CredentialWords {
-		if strings.HasSuffix(name, word) {
-			return true
-		}
-	}
-	return false
+		return true
+	})
 }
 
 // namesCredential also takes "key", which names a label or an entry when its value is short.

@@ -45,7 +45,7 @@ var (
 	ConfigMaps  = sieve.Kind("ConfigMap")
 	Generators  = sieve.Text("secretGenerator", "configMapGenerator")
 	Bundles     = sieve.Key("caBundle")
-	Credentials = sieve.Text("authority-data", "certificate-data", "key-data", "CertificateSigningRequest", `auths"`, "auths:", "auths'")
+	Credentials = sieve.Either(sieve.Key("authority-data", "certificate-data", "-key-data", "auths"), sieve.Kind("CertificateSigningRequest"))
 	Applied     = sieve.Key("last-applied-configuration")
 )
 

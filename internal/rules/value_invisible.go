@@ -28,12 +28,12 @@ var valueInvisible = &Rule{
 }
 
 func invisibleName(r rune) string {
-	switch r {
-	case '\ufeff':
+	switch {
+	case r == '\ufeff':
 		return "a byte order mark"
-	case '\u00a0':
+	case r == '\u00a0':
 		return "a no-break space"
-	case '\u200b', '\u200c', '\u200d', '\u2060':
+	case strings.ContainsRune(sieve.InvisibleCharacters, r):
 		return "a zero-width character"
 	}
 	return ""

@@ -114,6 +114,7 @@ type outcome struct {
 
 // each works on all cores and keeps the order of the targets.
 func (s *scanner) each(ctx context.Context, targets []*target, work func(*target) outcome) []outcome {
+	defer relaxCollector(len(targets))()
 	outcomes := make([]outcome, len(targets))
 	s.Progress.Total.Add(int64(len(targets)))
 	var next atomic.Int64

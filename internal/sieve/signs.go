@@ -20,7 +20,8 @@ func sign(test func(source string, at int) bool, texts ...string) *Sign {
 	return s
 }
 
-func either(signs ...*Sign) *Sign {
+// Either is the sign of any of the signs.
+func Either(signs ...*Sign) *Sign {
 	s := &Sign{}
 	for _, other := range signs {
 		s.probes = append(s.probes, other.probes...)
@@ -38,127 +39,142 @@ func Kind(kind string) *Sign {
 		if strings.HasPrefix(s[end:], "List") {
 			end += len("List")
 		}
-		if !endsScalar(s, end) {
+		if text.Is(s, at-1, letters) || !endsScalar(s, end) || inCommentLine(s, at) {
 			return false
 		}
 		lead, ok := leadIn(s, at)
-		if key, isValue := strings.CutSuffix(lead, ":"); ok && isValue {
-			return strings.HasSuffix(strings.TrimRight(key, `"' `+"\t"), "kind") || !text.Is(key, len(key)-1, letters+`"'`) || aliasKey(key)
-		}
-		return ok && hasProperties(lead)
+		key, isValue := strings.CutSuffix(lead, ":")
+		key = strings.TrimRight(key, `"'`+text.Blanks)
+		return ok && (!isValue || key == "" || strings.HasSuffix(key, "kind") || text.Is(lastWord(key), 0, "*") || strings.Contains(key, "#"))
 	}, kind)
 }
 
-// Key is the sign of a mapping key whose value is not a mapping, as it is in a schema.
-func Key(name string) *Sign {
-	return sign(func(s string, at int) bool {
-		end := text.Skip(s, at+len(name), `"'`+text.Spaces)
-		if !text.Is(s, end, ":") || at > 0 && text.Is(s, at-1, letters) {
-			return false
-		}
-		value := text.Skip(s, end+1, text.Spaces)
-		return !strings.HasPrefix(s[value:], "description:") && !strings.HasPrefix(s[value:], "type:")
-	}, name)
+// Key is the sign of a mapping key that ends in one of the names, unless it is a schema's or is empty.
+func Key(names ...string) *Sign {
+	var signs []*Sign
+	for _, name := range names {
+		signs = append(signs, sign(func(s string, at int) bool {
+			end := text.Skip(s, at+len(name), `"'`+text.Spaces)
+			value := s[text.Skip(s, min(end+1, len(s)), text.Spaces):]
+			return text.Is(s, end, ":") && !inCommentLine(s, at) &&
+				!strings.HasPrefix(value, "description:") && !strings.HasPrefix(value, "type:") && !strings.HasPrefix(value, `""`)
+		}, name))
+	}
+	return Either(signs...)
 }
 
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-// PEM is the sign of a BEGIN marker, plain or in base64.
-var PEM = either(sign(layer.MarkerAt, "BEGIN"), Text(layer.EncodedMarkers[:]...))
-
-// Invisible is the sign of a one-word scalar with a BOM, a zero-width space or a no-break space.
-var Invisible = sign(func(s string, at int) bool {
-	start, end := at, at
-	for start > 0 && at-start < reach && !text.Is(s, start-1, text.Spaces) {
-		start--
-	}
-	for end < len(s) && end-at < reach && !text.Is(s, end, text.Spaces) {
-		end++
-	}
-	_, leads := leadIn(s, start)
-	return strings.ContainsAny(s[start:end], `"',}`) || end-start >= reach || leads && endsScalar(s, end)
-}, "\ufeff", "\u00a0", "\u200b", "\u200c", "\u200d", "\u2060")
-
-// WordAndNewline is the sign of a scalar that is one word and a line break.
-var WordAndNewline = either(
+// PEM is the sign of a BEGIN marker, in base64 or plain. It leaves out the markers
+// that no body follows, of which charts have thousands in their comments.
+var PEM = Either(
 	sign(func(s string, at int) bool {
-		first, ok := blockStart(s, at)
-		if !ok || strings.Contains(s[at:min(at+3, len(s))], "-") {
+		label := text.Skip(s, at, letters[26:]+" ")
+		if !layer.MarkerAt(s, at) || !text.Is(s, label, "-") {
+			return layer.MarkerAt(s, at)
+		}
+		body := text.Skip(s, label, "-"+text.Spaces)
+		if inCommentLine(s, at) && wordAround(s, body).Len() < len("Proc-Type:") {
 			return false
 		}
-		end := text.LineEnd(s[:min(first+reach, len(s))], first)
+		return !text.Is(s, body, "#.")
+	}, "BEGIN"),
+	Text(layer.EncodedMarkers[:]...),
+)
+
+// InvisibleCharacters are a BOM, a no-break space and the zero-width characters.
+const InvisibleCharacters = "\ufeff\u00a0\u200b\u200c\u200d\u2060"
+
+// Invisible is the sign of a one-word scalar with one of InvisibleCharacters.
+var Invisible = sign(func(s string, at int) bool {
+	word := wordAround(s, at)
+	_, leads := leadIn(s, word.Start)
+	return strings.ContainsAny(word.Of(s), `"',}`) || word.Len() >= reach || leads && endsScalar(s, word.End)
+}, strings.Split(InvisibleCharacters, "")...)
+
+// WordAndNewline is the sign of a scalar that is one word and a line break.
+var WordAndNewline = Either(
+	sign(func(s string, at int) bool {
+		if text.Is(s, at+1, "-") {
+			return false
+		}
+		first, ok := blockStart(s, at)
+		if !ok {
+			return false
+		}
+		end := wordAround(s, first).End
 		next := text.Skip(s, end, text.Spaces)
-		return !strings.ContainsAny(s[first:end], text.Blanks) && (next == len(s) || column(s, next) < column(s, first))
+		return end-first >= reach || text.EndsLine(s, end) &&
+			(next == len(s) || column(s, next) < column(s, first) || strings.HasPrefix(s[next:], "{{"))
 	}, "|", ">"),
 	sign(func(s string, at int) bool {
-		start := at
-		for start > 0 && at-start < reach && !text.Is(s, start-1, text.Spaces) {
-			start--
-		}
-		return at-start == reach || strings.Contains(s[start:at], `"`) || text.Is(s, start, `\`)
+		start := wordAround(s, at).Start
+		word := strings.ReplaceAll(s[start:at], `\"`, "")
+		return len(word) >= reach/2 || strings.Contains(word, `"`) && endsScalar(s, at+len(`\n"`)) || text.StartsLine(s, text.SkipBack(s, start, text.Blanks))
 	}, `\n"`),
 	// A blank line before the closing quote is a line break too.
 	sign(func(s string, at int) bool {
+		if !text.Is(s, at-1, text.Spaces) || !endsScalar(s, at+1) {
+			return false
+		}
 		gap := s[text.SkipBack(s, at, text.Spaces):at]
-		return len(gap) > 1 && endsScalar(s, at+1) && strings.Count(gap, "\n")+strings.Count(gap, "\r")-strings.Count(gap, "\r\n") > 1
+		return strings.Count(gap, "\n")+strings.Count(gap, "\r")-strings.Count(gap, "\r\n") > 1
 	}, `"`, `'`),
 )
 
 // Continuation is the sign of a script line that a backslash or a > block may have broken.
-var Continuation = either(
+var Continuation = Either(
 	sign(func(s string, at int) bool {
 		next := text.Skip(s, at+1, text.Blanks)
 		if text.EndsLine(s, next) {
-			return next > at+1 || !inLiteralBlock(s, at)
+			return !inCommentLine(s, at) && (next > at+1 || !inLiteralBlock(s, at))
 		}
-		escaped := at > 0 && s[at-1] == '\\'
-		return escaped && (next > at+1 && text.Is(s, next, `\"`) || strings.HasPrefix(s[next:], `\t`) || strings.HasPrefix(s[next:], `\ `)) ||
-			next > at+1 && text.Is(s, next, `'`)
+		// In double quotes, the backslash is doubled and the line break is an escape.
+		return text.Is(s, at-1, `\`) && text.Is(s, next, `\`) && (next > at+1 || text.Is(s, next+1, "t "))
 	}, `\`),
 	sign(func(s string, at int) bool {
-		first, ok := blockStart(s, at)
-		for line := first; ok && line < len(s) && column(s, line) >= min(column(s, first), column(s, at)); {
-			if s[line] == '-' && !text.Is(s, line+1, text.Spaces) || line-first > reach {
-				return true
-			}
-			line = text.Skip(s, text.LineEnd(s, line), text.Spaces)
-		}
-		return false
+		return anyBlockLine(s, at, func(line string) bool { return line[0] == '-' && len(line) > 1 && line[1] != ' ' })
 	}, ">"),
 )
 
-// disguise is the sign of YAML that can spell any other sign without showing it.
-var disguise = either(
-	Text("!!binary", "2002:binary", "\u0085"),
-	sign(func(s string, at int) bool {
-		if digits := strings.IndexByte("xuU", at1(s, at)); digits >= 0 {
-			code, err := strconv.ParseUint(s[at+2:min(at+2+2<<digits, len(s))], 16, 32)
-			r := rune(code)
-			return err == nil && (r < unicode.MaxASCII && !strings.ContainsRune(`<>&'"`, r) || strings.ContainsRune("\ufeff\u00a0\u200b\u200c\u200d\u2060–—", r))
-		}
-		// An escaped line break may cut a word in two.
-		return at1(s, at) == '_' || text.Is(s, at+1, text.Breaks) && !text.Is(s, at-1, text.Blanks) && !inLiteralBlock(s, at)
-	}, `\`),
-)
-
-func at1(s string, at int) byte {
-	if at+1 < len(s) {
-		return s[at+1]
-	}
-	return 0
-}
-
-// WrappedJSON is the sign of a scalar that opens as JSON and may have a line break in it.
-var WrappedJSON = either(
+// WrappedJSON is the sign of a scalar that opens as JSON and may have a line break in a string.
+var WrappedJSON = Either(
 	sign(func(s string, at int) bool {
 		first, ok := blockStart(s, at)
-		return ok && text.Is(s, first, "{[") && !text.Is(s, first+1, "{") || ok && strings.HasPrefix(s[first:], `[{`)
+		return ok && opensJSON(s, first) && anyBlockLine(s, at, func(line string) bool {
+			tokens := layer.JSONStrings(line + "\n")
+			return len(tokens) > 0 && tokens[len(tokens)-1].End > len(line)
+		})
 	}, "|", ">"),
 	sign(func(s string, at int) bool {
-		if !text.Is(s, text.Skip(s, at+2, text.Spaces+"{["), `"\`) {
+		if !opensJSON(s, at+1) {
 			return false
 		}
 		line := s[at:text.LineEnd(s[:min(at+reach, len(s))], at)]
-		return line[len(line)-1] != s[at] || strings.Contains(line, `\n`) || strings.Contains(line, `\r`) || strings.HasSuffix(line, `\"`) || strings.HasSuffix(line, "''")
+		closed := line[len(line)-1] == s[at] && !strings.HasSuffix(line, `\"`) && !strings.HasSuffix(line, "''")
+		return !closed || strings.Contains(line, `\n`) || strings.Contains(line, `\r`) || len(line) == reach
 	}, `"{`, `'{`, `"[`, `'[`),
+)
+
+func opensJSON(s string, at int) bool {
+	return text.Is(s, at, "{[") && text.Is(s, text.Skip(s[:min(at+reach, len(s))], at, text.Spaces+"{["), `"\`)
+}
+
+// disguise is the sign of YAML that can spell any other sign without showing it.
+var disguise = Either(
+	Text("2002:binary", "\u0085", "\u2028", "\u2029"),
+	sign(func(s string, at int) bool { return at == 0 || text.Is(s, at-1, text.Spaces+"[{,:") }, "!!binary"),
+	sign(func(s string, at int) bool {
+		if !text.Is(s, at+1, "xuU_"+text.Breaks) || inSchemaPattern(s, at) {
+			return false
+		}
+		if digits := strings.IndexByte("xuU", s[at+1]); digits >= 0 {
+			code, err := strconv.ParseUint(s[at+2:min(at+2+2<<digits, len(s))], 16, 31)
+			r := rune(code)
+			return err == nil && (r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) ||
+				strings.ContainsRune(`-:\{["–—`+text.Spaces+InvisibleCharacters, r))
+		}
+		// \_ is a no-break space, and an escaped line break may cut a word in two.
+		return s[at+1] == '_' || text.Is(s, at+1, text.Breaks) && !text.Is(s, at-1, text.Blanks) && !inLiteralBlock(s, at)
+	}, `\`),
 )
