@@ -30,13 +30,19 @@ const longestLead = 512
 // IsTemplate reports whether a Go template action stands outside the strings of source,
 // which is one part of a stream. "{{ $labels.pod }}" in an alert rule is ordinary text.
 func IsTemplate(source string) bool {
+	first := strings.Index(source, "{{")
+	if first < 0 {
+		return false
+	}
+	for at := range text.Occurrences(source[first:], "{{") {
+		if text.StartsLine(source, first+at) {
+			return true // no string reaches the margin
+		}
+	}
 	actions := findActions(source)
 	bare, leading := false, false
 	for _, a := range actions {
 		before := text.SkipBack(source, a.Start, text.Blanks)
-		if text.StartsLine(source, a.Start) {
-			return true // no string reaches the margin
-		}
 		lead := source[max(a.Start-longestLead, 0):a.Start]
 		if lead = lead[text.LineStart(lead, len(lead)):]; text.Is(lead, text.Skip(lead, 0, text.Blanks), "#") {
 			continue

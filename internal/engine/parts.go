@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -66,10 +67,23 @@ func (f *File) parts(keep func(source string) bool) []part {
 	return parts
 }
 
+// trimmedLines yields the lines that are not blank, without their indentation.
+func trimmedLines(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := text.Skip(s, 0, text.Spaces); at < len(s); {
+			end := text.LineEnd(s, at)
+			if !yield(s[at:end]) {
+				return
+			}
+			at = text.Skip(s, end, text.Spaces)
+		}
+	}
+}
+
 // opensWithMarker recognises PEM under any name, such as id_rsa or standard input.
 func opensWithMarker(s string) bool {
-	for line := range strings.Lines(strings.TrimPrefix(s, text.BOM)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+	for line := range trimmedLines(strings.TrimPrefix(s, text.BOM)) {
+		if line[0] != '#' {
 			return strings.HasPrefix(line, "----") && layer.HasMarker(line)
 		}
 	}
@@ -146,8 +160,7 @@ func (f *File) unreadable() string {
 
 // whyNotManifest says why a document that does not parse is no fault, or nothing if it is one.
 func whyNotManifest(name, source string) string {
-	for line := range strings.Lines(source) {
-		line = strings.TrimSpace(line)
+	for line := range trimmedLines(source) {
 		isVariable := strings.HasPrefix(line, "$") && !strings.Contains(line, ": ")
 		if isVariable || strings.HasPrefix(line, "{%") || strings.HasPrefix(line, "%{") || strings.Contains(line, "<%") {
 			return "a template for another tool; pipe in its output"
@@ -162,12 +175,11 @@ func whyNotManifest(name, source string) string {
 
 // helmSource finds the template that helm template names at the top of a document.
 func helmSource(source string) string {
-	for line := range strings.Lines(source) {
-		line = strings.TrimSpace(line)
+	for line := range trimmedLines(source) {
 		if name, ok := strings.CutPrefix(line, "# Source: "); ok {
 			return name
 		}
-		if line != "" && line[0] != '#' {
+		if line[0] != '#' {
 			break
 		}
 	}

@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+func TestFixtures(t *testing.T) {
+	for _, f := range fixtures() {
+		t.Run(f.name, func(t *testing.T) {
+			file := f.faulty()
+			if got := grades(checker.Check(file, Options{}).Findings); got != f.finds {
+				t.Fatalf("finds [%s], want [%s] in:\n%s", got, f.finds, file.Text)
+			}
+			if got, want := repairedText(file, Options{Fix: rules.Unsafe}), f.repaired().Text; got != want {
+				t.Errorf("repaired:\n%s\nwant:\n%s", got, want)
+			}
+			if !strings.Contains(f.finds, " safe") && repairedText(file, Options{Fix: rules.Safe}) != file.Text {
+				t.Error("a safe run makes an unsafe fix")
+			}
+			checkInvariants(t, file)
+		})
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	forms := map[string]func(string) string{
+		"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":              func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"BOM":             func(s string) string { return text.BOM + s },
+		"no last newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
+	}
+	places := func(file File) (all []string) {
+		for _, f := range checker.Check(file, Options{}).Findings {
+			all = append(all, fmt.Sprint(f.Key, f.Severity, f.Fix, f.Start))
+		}
+		return all
+	}
+	for _, f := range fixtures() {
+		if clean := f.faulty(); isYAMLName(clean.Name) && f.uses == nil || extension(clean.Name) == ".json" {
+			for name, form := range forms {
+				t.Run(f.name+"/"+name, func(t *testing.T) {
+					saved := File{Name: clean.Name, Text: form(clean.Text)}
+					if got, want := fmt.Sprint(places(saved)), fmt.Sprint(places(clean)); got != want {
+						t.Fatalf("finds %s, and in the clean file %s", got, want)
+					}
+					got, want := repairedText(saved, Options{Fix: rules.Unsafe}), form(f.repaired().Text)
+					if got != want && (name != "no last newline" || got != want+"\n") {
+						t.Errorf("repaired %q, want %q", got, want)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestUTF16IsCheckedAndNotFixed(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(secret(`é: "YQ==\n"`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := checker.Check(File{Name: "m.yaml", Text: encoded}, Options{Fix: rules.Safe})
+		if grades(result.Findings) != "base64-whitespace warning none" || result.Fixed != 0 || result.Findings[0].Start != (text.Position{Line: 6, Column: 11}) {
+			t.Errorf("%+v", result)
+		}
+	}
+}
+
+func TestRuleExamples(t *testing.T) {
+	keys := strings.NewReplacer(rules.SampleLeaf, b64(leaf.Certificate), rules.SampleKey, b64(leaf.Key), rules.SampleOldKey, b64(root.Key))
+	for _, rule := range rules.All() {
+		t.Run(rule.Name, func(t *testing.T) {
+			bad := File{Name: "m.yaml", Text: keys.Replace(rule.Example.Bad)}
+			if rule.Example.Kustomization != "" {
+				bad.Name, bad.Uses = rule.Example.File, []kube.Use{{Object: kube.Object{Kind: "ConfigMap"}}}
+			}
+			good := File{Name: bad.Name, Text: keys.Replace(rule.Example.Good), Uses: bad.Uses}
+			if findings := checker.Check(good, Options{}).Findings; len(findings) > 0 {
+				t.Errorf("the repaired example has %s", grades(findings))
+			}
+			findings := checker.Check(bad, Options{}).Findings
+			if len(findings) != 1 || findings[0].Key.Rule != rule.Name {
+				t.Fatalf("the bad example has [%s]", grades(findings))
+			}
+			options := Options{Fix: rules.Unsafe, Severities: map[string]rules.Severity{rule.Name: rules.Error}}
+			if got := repairedText(bad, options); findings[0].Fix != rules.NoFix && got != good.Text {
+				t.Errorf("the fix gives:\n%s", got)
+			}
+			checkInvariants(t, bad)
+		})
+	}
+}
+
+func TestFindingsKeepToTheirRulesTable(t *testing.T) {
+	for _, f := range fixtures() {
+		for _, finding := range checker.Check(f.faulty(), Options{}).Findings {
+			listed := false
+			for _, c := range rules.Find(finding.Key.Rule).Cases {
+				listed = listed || c.Severity == finding.Severity && (c.Fix == finding.Fix || finding.Unfixable != "")
+			}
+			if !listed {
+				t.Errorf("%s: %s is not in its rule's table", f.name, grades([]Finding{finding}))
+			}
+		}
+	}
+}
+
+func TestFindingsPointAtTheFaultyBytes(t *testing.T) {
+	for source, want := range map[string]string{
+		secret(`é: "YQ==\n\n"`):                                     `6:11 \n\n`,
+		secret("a: |\n    YQ=="):                                    "6:6 |",
+		secret("a: YWJj\n   ZGVm"):                                  "6:10 ",
+		secret("a: YQ==="):                                          "6:8 ===",
+		secret("a: " + b64("word\n")):                               "6:6 " + b64("word\n"),
+		secret("a: YQ==\nc3RvbmV3YXJl\nb: c"):                       "7:1 c3RvbmV3YXJl",
+		configMap("a: 'it''s\u200b'"):                               "6:12 \u200b",
+		configMap("a.json: |\n    {\"a\": 1,\n     \"b\" 2}"):       "8:10 2",
+		configMap("a: " + block("|", ca[:len(ca)-1]+otherCA, 4)):    fmt.Sprint(6+strings.Count(ca, "\n"), ":25 ----------"),
+		configMap("a: 1\n  b: 2 # manifest-guard: ignore x -- why"): "7:8 # manifest-guard: ignore x",
+	} {
+		findings := checker.Check(File{Name: "m.yaml", Text: source}, Options{ShowSecrets: true}).Findings
+		if len(findings) != 1 {
+			t.Fatalf("%q has [%s]", source, grades(findings))
+		}
+		if f := findings[0]; fmt.Sprintf("%d:%d %s", f.Start.Line, f.Start.Column, f.Excerpt.Marked) != want {
+			t.Errorf("%q: points at %v %q, want %s", source, f.Start, f.Excerpt.Marked, want)
+		}
+	}
+}
+
+func TestKeysSurviveMovedLinesAndNewItems(t *testing.T) {
+	const faulty = "\n    - name: B\n      value: \"b\\n\""
+	before := checker.Check(File{Name: "m.yaml", Text: pod("env:" + faulty)}, Options{}).Findings
+	after := File{Name: "m.yaml", Text: "# new\n" + pod("env:\n    - {name: A, value: \"a\\n\"}"+faulty)}
+	result := checker.Check(after, Options{Fix: rules.Unsafe, Old: map[Key]int{before[0].Key: 1}})
+	if len(result.Findings) != 0 || result.Repaired != strings.Replace(after.Text, `"a\n"`, `"a"`, 1) {
+		t.Errorf("finds [%s] and gives %q", grades(result.Findings), result.Repaired)
+	}
+}
+
+func TestHelmSourceIsNamed(t *testing.T) {
+	stream := "---\n# Source: app/templates/a.yaml\n" + secret("a: x y") + "---\n" + secret("a: x y")
+	findings := checker.Check(File{Name: "<stdin>", Text: stream}, Options{}).Findings
+	if len(findings) != 2 || !strings.Contains(findings[0].Message(), "app/templates/a.yaml") || findings[1].Template != "" {
+		t.Errorf("%+v", findings)
+	}
+}
+
+func TestWhatIsNotCheckedHasAReason(t *testing.T) {
+	for source, reason := range map[string]string{
+		"\x89PNG\x00": "binary",
+		"version https://git-lfs.github.com/spec/v1\n": "LFS",
+		"{{- if .a }}\n" + secret("a: [\n{{- end }}"):  "helm template",
+		secret("${ENTRIES}\n  a: b"):                   "template for another tool",
+	} {
+		result := checker.Check(File{Name: "m.yaml", Text: source}, Options{})
+		if !result.Unread || len(result.Findings) > 0 || len(result.Skips) != 1 || !strings.Contains(result.Skips[0].Reason, reason) {
+			t.Errorf("%q: %+v", source, result)
+		}
+	}
+}
+
+// TestSieveOnAFolder is for real repositories: MANIFEST_GUARD_CORPUS=FOLDER go test ./internal/engine -run Folder
+func TestSieveOnAFolder(t *testing.T) {
+	folder, files := os.Getenv("MANIFEST_GUARD_CORPUS"), 0
+	if folder == "" {
+		folder = "../../testdata"
+	}
+	err := filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || !Selects(path) {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		checkInvariants(t, File{Name: path, Text: string(content)})
+		files++
+		return err
+	})
+	if err != nil || files == 0 {
+		t.Fatal(files, "files:", err)
+	}
+}
+
+func FuzzCheckAndFix(f *testing.F) {
+	kinds := []fixture{{}, {file: "m.json"}, {file: "ca.crt"}, generated()[0], generated()[3], generated()[5]}
+	for _, seed := range fixtures() {
+		kind := 0
+		for i, k := range kinds {
+			if extension(k.faulty().Name) == extension(seed.faulty().Name) && (k.uses == nil) == (seed.uses == nil) {
+				kind = i
+			}
+		}
+		f.Add(seed.faulty().Text, uint8(kind))
+	}
+	for _, rule := range rules.All() {
+		f.Add(rule.Example.Bad, uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, source string, kind uint8) {
+		file := kinds[int(kind)%len(kinds)].faulty()
+		file.Text = source
+		checkInvariants(t, file)
+	})
+}

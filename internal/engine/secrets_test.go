@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+)
+
+// TestNoSecretIsShown puts a secret within the context lines of a fix, and on the line of a finding.
+func TestNoSecretIsShown(t *testing.T) {
+	keyLine := strings.Split(leaf.Key, "\n")[1]
+	const canary = "hunter2"
+	neighbours := map[string]string{
+		"Secret of another group":  "apiVersion: x.test/v1\nkind: Secret\nspec: {a: hunter2}",
+		"comment in a Secret":      "kind: Secret\ndata:\n  a: YQ== # hunter2",
+		"commented-out Secret":     "# kind: Secret\n# data:\n#   a: hunter2\nb: c",
+		"stray comma":              "{kind: Secret, data: {a: YQ==,hunter2}}",
+		"copy in an annotation":    "kind: Secret\nmetadata:\n  annotations:\n    " + kube.LastAppliedKey + `: '{"data":{"a":"hunter2"}}'`,
+		"alias into a Secret":      "kind: Secret\napiVersion: v1\nmetadata: {labels: {x: &p hunter2}}\nstringData: {a: *p}",
+		"kubeconfig":               "kind: Config\nusers:\n- user: {auth-provider: {config: {a: hunter2}}}",
+		"chart value":              "db: {adminPassword: hunter2}",
+		"env value":                "env:\n- {name: API_TOKEN, value: hunter2}",
+		"nested file":              "app.ini: |\n  [db]\n  password = hunter2",
+		"nested file, next line":   "app.yaml: |\n  token: >\n    hunter2",
+		"nested file in quotes":    `app.json: "{\"client_secret\": \"hunter2\"}"`,
+		"nested Secret":            "patch: |\n  kind: Secret\n  data: {a: hunter2}",
+		"URL":                      "url: postgres://app:hunter2@db.test/a",
+		"flag":                     "run: |\n  login --token hunter2",
+		"flag in a list":           "args: [--password=hunter2]",
+		"generator literal":        "secretGenerator:\n- literals: [a=hunter2]",
+		"document that is broken":  "a: [\nb: hunter2",
+		"private key":              "a: " + block("|", leaf.Key, 2),
+		"private key in quotes":    "a: " + strconv.Quote(leaf.Key),
+		"private key in comments":  strings.ReplaceAll(block("a: b", leaf.Key, 0), "\n", "\n# "),
+		"private key in base64":    "a: " + b64("x"+leaf.Key),
+		"private key, base64 only": "tls.key: " + keyLine,
+	}
+	secrets := []string{canary, keyLine[20:40], b64("x" + leaf.Key)[80:100], strings.Split(leaf.Key, "\n")[len(strings.Split(leaf.Key, "\n"))-3][4:14]}
+	for name, neighbour := range neighbours {
+		t.Run(name, func(t *testing.T) {
+			file := File{Name: "m.yaml", Text: neighbour + "\n---\nca: " + block("|-", ca, 2) + "\n"}
+			shown := func(options Options) string {
+				options.Fix, options.Diff, options.Inspect = rules.Safe, true, true
+				result := checker.Check(file, options)
+				return fmt.Sprint(result.Diff, result.Findings, result.Values, result.Skips)
+			}
+			leaks := func(s string) bool {
+				return strings.Contains(s, secrets[0]) || strings.Contains(s, secrets[1]) || strings.Contains(s, secrets[2]) || strings.Contains(s, secrets[3])
+			}
+			if masked := shown(Options{}); leaks(masked) || !strings.Contains(masked, strings.Split(ca, "\n")[1]) {
+				t.Errorf("shows %s", masked)
+			}
+			if !leaks(shown(Options{ShowSecrets: true})) {
+				t.Error("--show-secrets shows nothing")
+			}
+		})
+	}
+}
+
+func TestMasksKeepWhiteSpace(t *testing.T) {
+	for source, want := range map[string]Excerpt{
+		secret(`a: "YWJj\n"`):               {Before: `  a: "••••`, Marked: `\n`, After: `"`, EndsLine: true},
+		secret(`{a: 'YWJj ', b: YQ==} # c`): {Before: `  {a: '••••`, Marked: " ", After: `', b: ••••} # •`, EndsLine: true},
+		secret(`a: 'x\n y'`):                {Before: `  a: `, Marked: `'••• •'`, EndsLine: true},
+		secret("a: YQ==\nb c\nd: e"):        {Marked: "• •", EndsLine: true},
+	} {
+		if findings := checker.Check(File{Name: "m.yaml", Text: source}, Options{}).Findings; len(findings) != 1 || findings[0].Excerpt != want {
+			t.Errorf("%q: %+v", source, findings)
+		}
+	}
+}
