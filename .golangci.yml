@@ -139,6 +139,7 @@ linters:
             - github.com/manifest-guard/manifest-guard/internal/text
             - github.com/manifest-guard/manifest-guard/internal/rules
             - github.com/manifest-guard/manifest-guard/internal/engine
+            - github.com/manifest-guard/manifest-guard/internal/source
             - github.com/manifest-guard/manifest-guard/internal/git
             - github.com/manifest-guard/manifest-guard/internal/scan
             - github.com/manifest-guard/manifest-guard/internal/report

@@ -1,7 +1,11 @@
-.PHONY: build test lint docs e2e fuzz bench
+.PHONY: build test lint docs e2e fuzz bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/manifest-guard ./cmd/manifest-guard
+
+# A snapshot needs no tag and no remote, and publishes nothing.
+dist:
+	VERSION=$$(cat internal/version/VERSION) goreleaser release --snapshot --clean
 
 test:
 	go test ./...

@@ -1,0 +1,93 @@
+package git
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// isID reports whether s is a full SHA-1 or SHA-256 id, which git cannot take for an option or a refspec.
+func isID(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}
+
+// Parents reads them from the commit itself, since at the edge of a shallow clone git says that there are none.
+func (r *Repo) Parents(id string) ([]string, error) {
+	commit, err := r.run("cat-file", "commit", id)
+	header, _, _ := strings.Cut(commit, "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(header, "\n") {
+		if parent, ok := strings.CutPrefix(line, "parent "); ok {
+			parents = append(parents, parent)
+		}
+	}
+	return parents, err
+}
+
+// Fetch gets those of the commits that are missing from origin, in one request.
+// It moves no ref, and leaves a full clone full.
+func (r *Repo) Fetch(ids ...string) error {
+	var missing []string
+	for _, id := range ids {
+		if !isID(id) {
+			return fmt.Errorf("%q is not a commit id", id)
+		}
+		if _, present := r.Commit(id); !present {
+			missing = append(missing, id)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"}
+	if r.IsShallow() {
+		args = append(args, "--depth=1")
+	}
+	_, err := r.run(slices.Concat(args, []string{"origin"}, missing)...)
+	return err
+}
+
+// Obtain gives the id of the commit that an untrusted name means here or at origin, and fetches it if need be.
+func (r *Repo) Obtain(name string) (string, error) {
+	for _, local := range []string{name, "refs/remotes/origin/" + name} {
+		if id, ok := r.Commit(local); ok {
+			return id, nil
+		}
+	}
+	id, err := name, error(nil)
+	if !isID(name) {
+		id, err = r.remoteID(strings.TrimPrefix(name, "origin/"))
+	}
+	if err == nil {
+		err = r.Fetch(id)
+	}
+	if err != nil {
+		return "", err
+	}
+	commit, ok := r.Commit(id)
+	if !ok {
+		return "", fmt.Errorf("%s is not a commit", id)
+	}
+	return commit, nil
+}
+
+func (r *Repo) remoteID(name string) (string, error) {
+	refs := []string{"refs/" + strings.TrimPrefix(name, "refs/"), "refs/tags/" + name, "refs/heads/" + name}
+	listed, err := r.run(append([]string{"ls-remote", "origin"}, refs...)...)
+	if err != nil {
+		return "", err
+	}
+	// git takes the refs for patterns, so only an exact match counts.
+	for line := range strings.SplitSeq(listed, "\n") {
+		if id, ref, _ := strings.Cut(line, "\t"); slices.Contains(refs, ref) {
+			return id, nil
+		}
+	}
+	return "", fmt.Errorf("origin has no branch or tag named %q", name)
+}
+
+// Tracks reports whether the index has the file at an absolute path, or any file under it.
+func (r *Repo) Tracks(path string) bool {
+	_, err := r.run("ls-files", "--error-unmatch", "--", ":(literal)"+path)
+	return err == nil
+}

@@ -1,0 +1,28 @@
+package github
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+// Untrusted text goes only into HTML blocks. Markdown is not read there until the next blank line,
+// and text.Printable leaves no line break.
+
+func escape(s string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text.Printable(s))
+}
+
+func code(s string) string { return "<code>" + escape(s) + "</code>" }
+
+// prose sets as code each word of which GitHub might make a mention, a reference, a formula, an emoji or a link.
+func prose(s string) string { return activeWord.ReplaceAllString(escape(s), "<code>$0</code>") }
+
+var activeWord = regexp.MustCompile(`\S*(?:[@#$]|:\S|www\.)\S*`)
+
+func paragraph(html string) string { return "<p>" + html + "</p>\n\n" }
+
+func row(tag string, cells ...string) string {
+	return "<tr><" + tag + ">" + strings.Join(cells, "</"+tag+"><"+tag+">") + "</" + tag + "></tr>\n"
+}
