@@ -19,7 +19,8 @@ type Event struct {
 		Base string `json:"base_sha"`
 	} `json:"merge_group"`
 	PullRequest struct {
-		Head, Base struct{ SHA, Ref string }
+		Head struct{ SHA string }
+		Base struct{ Ref string }
 	} `json:"pull_request"`
 }
 
