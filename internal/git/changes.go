@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // Changes are the files that differ between two states of a repository. All paths are absolute.
 type Changes struct {
 	Root string
-	// Changed files were added or modified. Symbolic links and submodules are left out.
+	// Changed files were added or modified. Submodules are left out.
 	Changed, Removed, Unmerged []string
 	Before, After              source.Tree
 }
@@ -39,11 +40,16 @@ func (r *Repo) Since(ref string) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, _, err := r.compare(base, "diff", "--no-relative", "--no-ext-diff", base)
+	c, _, err := r.compare(base, "diff", "--no-relative", "--no-ext-diff", "--ignore-submodules", base)
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := r.run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", r.Root)
+	// As a pathspec, the root's own name could be a glob, and ":/" fails under GIT_LITERAL_PATHSPECS.
+	top, err := filepath.Rel(r.dir, r.Root)
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
 	for name := range strings.SplitSeq(untracked, "\x00") {
 		// A name that ends in a slash is a nested repository.
 		if name != "" && !strings.HasSuffix(name, "/") {
@@ -60,7 +66,7 @@ func (r *Repo) MergeBase(ref, other string) (string, error) {
 	for _, name := range []string{ref, other} {
 		id, ok := r.Commit(name)
 		if !ok {
-			return "", fmt.Errorf("%q names no commit in this repository: check its spelling, or get it with git fetch", name)
+			return "", r.unknownRef(name)
 		}
 		ids = append(ids, id)
 	}
@@ -72,6 +78,18 @@ func (r *Repo) MergeBase(ref, other string) (string, error) {
 		return "", fmt.Errorf("this shallow clone has no merge base with %q: run git fetch --unshallow, or check out with fetch-depth: 0", ref)
 	}
 	return "", fmt.Errorf("%q shares no history with %s: name the branch that this one was started from", ref, other)
+}
+
+func (r *Repo) unknownRef(name string) error {
+	switch {
+	case name == "HEAD":
+		return errors.New("this branch has no commit yet, so there is nothing to compare with: use --staged, or check the whole folder")
+	case r.IsShallow():
+		// A shallow clone follows one branch, so a plain git fetch would not bring another.
+		return fmt.Errorf("%q names no commit in this shallow clone: check its spelling, or run "+
+			"git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*', or check out with fetch-depth: 0", name)
+	}
+	return fmt.Errorf("%q names no commit in this repository: check its spelling, or get it with git fetch", name)
 }
 
 // Between lists the files that differ between the commits base and tip, to be read from the commit content.
@@ -101,13 +119,13 @@ func (r *Repo) compare(base, command string, args ...string) (*Changes, map[stri
 		if len(fields) != 5 {
 			return nil, nil, fmt.Errorf("git %s gave a record of an unknown form", command)
 		}
-		now := entry{mode: fields[1], id: fields[3]}
+		now := entry{mode: fields[1], id: fields[3], unmerged: fields[4] == "U"}
 		switch entries[path] = now; {
-		case fields[4] == "U":
+		case now.unmerged:
 			c.Unmerged = append(c.Unmerged, path)
 		case fields[4] == "D":
 			c.Removed = append(c.Removed, path)
-		case now.isFile():
+		case now.isFile() || now.isLink():
 			c.Changed = append(c.Changed, path)
 		}
 	}

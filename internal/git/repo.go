@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/source"
 )
 
 // Repo is a repository with a work tree. Close it when done.
@@ -24,17 +26,42 @@ type Repo struct {
 // Open finds the repository around dir. Each setting, such as safe.directory=PATH, is passed to git with -c.
 // git inherits the environment, which in a hook names the index.
 func Open(dir string, settings ...string) (*Repo, error) {
-	r := &Repo{dir: dir}
+	r := &Repo{}
+	r.objects = &objects{repo: r}
 	for _, setting := range settings {
 		r.options = append(r.options, "-c", setting)
+	}
+	var err error
+	if r.dir, err = realPath(dir); err != nil {
+		return nil, err
 	}
 	root, err := r.line("rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, err
 	}
-	r.objects = &objects{repo: r}
-	r.Root, err = filepath.EvalSymlinks(filepath.FromSlash(root))
-	return r, err
+	if r.Root, err = realPath(root); err != nil {
+		return nil, err
+	}
+	// The hooks of a linked worktree get GIT_DIR, and with it git takes any folder that they change to for the top.
+	if top := source.RepositoryRoot(r.Root); top != "" && top != r.Root && r.isTop(top) {
+		r.Root, r.dir = top, top
+	}
+	return r, nil
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(filepath.FromSlash(path))
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// isTop reports whether the .git in dir leads to this repository.
+func (r *Repo) isTop(dir string) bool {
+	ours, err := r.line("rev-parse", "--absolute-git-dir")
+	theirs, theirErr := r.line("rev-parse", "--resolve-git-dir", filepath.Join(dir, ".git"))
+	return err == nil && theirErr == nil && ours == theirs
 }
 
 // Close ends the process that reads objects.
@@ -49,8 +76,12 @@ func (r *Repo) command(args ...string) *exec.Cmd {
 func (r *Repo) run(args ...string) (string, error) {
 	out, err := r.command(args...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
-		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimPrefix(reason, "fatal: "), exit.Error()))
+		// Warnings may come before the reason, and a remedy after it.
+		reason := string(exit.Stderr)
+		if _, fatal, found := strings.Cut(reason, "fatal: "); found {
+			reason = fatal
+		}
+		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.Join(strings.Fields(reason), " "), exit.Error()))
 	}
 	return string(out), err
 }

@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"encoding/hex"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -10,10 +12,33 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/source"
 )
 
-// entry is a row of a tree or of the index.
-type entry struct{ mode, id string }
+// ErrUnmerged is why a file with a merge conflict has no content in the index.
+var ErrUnmerged = errors.New("in an unresolved merge conflict")
 
-func (e entry) isFile() bool { return strings.HasPrefix(e.mode, "100") }
+// entry is a row of a tree or of the index. The zero value stands for no row.
+type entry struct {
+	mode, id string
+	unmerged bool
+}
+
+func (e entry) isFile() bool   { return strings.HasPrefix(e.mode, "100") }
+func (e entry) isLink() bool   { return e.mode == "120000" }
+func (e entry) isFolder() bool { return e.mode == "40000" }
+
+// unreadable says why the entry is no file, or is nil if it is one.
+func (e entry) unreadable() error {
+	switch {
+	case e.unmerged:
+		return ErrUnmerged
+	case e.isFile():
+		return nil
+	case e.isLink():
+		return source.ErrSymlink
+	case e.isFolder():
+		return source.ErrSpecial
+	}
+	return fs.ErrNotExist
+}
 
 // snapshot is the source.Tree of a commit, with some entries replaced.
 // It follows tree objects itself, so that no file name is ever a part of a request to git.
@@ -27,40 +52,56 @@ type snapshot struct {
 }
 
 func (s *snapshot) Read(path string) (string, error) {
-	e, err := s.file(path)
-	if err != nil {
+	e, err := s.entry(path)
+	if err = cmp.Or(err, e.unreadable()); err != nil {
 		return "", err
 	}
 	_, content, err := s.repo.objects.read(e.id)
 	return content, err
 }
 
+// maxLinks is how many symbolic links Linux follows in one path.
+const maxLinks = 40
+
+// Resolve follows the snapshot's own symbolic links, so that it finds what the disk would after a checkout.
 func (s *snapshot) Resolve(path, boundary string) (string, error) {
-	if !source.Within(path, boundary) {
-		return "", source.ErrOutside
+	for range maxLinks {
+		if !source.Within(path, boundary) {
+			return "", source.ErrOutside
+		}
+		at := path
+		e, err := s.entry(at)
+		if err != nil || e.unreadable() == nil {
+			return path, err
+		}
+		refusal := e.unreadable()
+		for err == nil && !e.isLink() && len(at) > len(boundary) {
+			at = filepath.Dir(at)
+			e, err = s.entry(at)
+		}
+		if err != nil || !e.isLink() {
+			return "", cmp.Or(err, refusal)
+		}
+		_, target, err := s.repo.objects.read(e.id)
+		if err != nil {
+			return "", err
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(at), target)
+		}
+		path = filepath.Join(target, path[len(at):])
 	}
-	_, err := s.file(path)
-	return path, err
+	return "", source.ErrSymlink
 }
 
-func (s *snapshot) file(path string) (entry, error) {
-	e, replaced := s.overlay[path]
-	if !replaced {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		entries, err := s.folder(filepath.Dir(path))
-		if err != nil {
-			return e, err
-		}
-		e = entries[filepath.Base(path)]
-	}
-	switch {
-	case e.isFile():
+func (s *snapshot) entry(path string) (entry, error) {
+	if e, replaced := s.overlay[path]; replaced {
 		return e, nil
-	case e.mode == "120000":
-		return e, source.ErrSymlink
 	}
-	return e, fs.ErrNotExist
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	entries, err := s.folder(filepath.Dir(path))
+	return entries[filepath.Base(path)], err
 }
 
 func (s *snapshot) folder(dir string) (map[string]entry, error) {
@@ -70,7 +111,7 @@ func (s *snapshot) folder(dir string) (map[string]entry, error) {
 	name := s.commit + "^{tree}"
 	if dir != s.repo.Root {
 		parent, err := s.folder(filepath.Dir(dir))
-		if err != nil || parent[filepath.Base(dir)].mode != "40000" {
+		if err != nil || !parent[filepath.Base(dir)].isFolder() {
 			return nil, err
 		}
 		name = parent[filepath.Base(dir)].id
@@ -85,7 +126,7 @@ func (s *snapshot) folder(dir string) (map[string]entry, error) {
 		row, rest, _ := strings.Cut(tree, "\x00")
 		mode, base, _ := strings.Cut(row, " ")
 		size = min(size, len(rest))
-		entries[base], tree = entry{mode, hex.EncodeToString([]byte(rest[:size]))}, rest[size:]
+		entries[base], tree = entry{mode: mode, id: hex.EncodeToString([]byte(rest[:size]))}, rest[size:]
 	}
 	if s.folders == nil {
 		s.folders = map[string]map[string]entry{}
