@@ -2,6 +2,7 @@
 package kustomize
 
 import (
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,10 +19,15 @@ var fileNames = [...]string{"kustomization.yaml", "kustomization.yml", "Kustomiz
 // IsKustomization reports whether kustomize reads a file of this base name.
 func IsKustomization(name string) bool { return slices.Contains(fileNames[:], name) }
 
+// ErrRemote is the Err of a source that is a URL. Such a source has no path, since a URL may hold a credential.
+var ErrRemote = errors.New("a URL, which is not fetched")
+
 // Source is a file that a generator reads.
 type Source struct {
 	Kustomization string
-	// Path is the file's real path, or the one that the kustomization gives if Err is set.
+	// Given is the path that the kustomization gives, made absolute.
+	Given string
+	// Path is the file's real path, or Given if Err is set.
 	Path string
 	Err  error
 	Use  kube.Use
@@ -50,20 +56,19 @@ func (f *Finder) first(path string) bool {
 func (f *Finder) SearchUpward(dir, boundary string) {
 	for ; source.Within(dir, boundary) && f.first(dir); dir = filepath.Dir(dir) {
 		for _, name := range fileNames {
-			if _, err := f.Tree.Resolve(filepath.Join(dir, name), boundary); err == nil {
-				f.Read(filepath.Join(dir, name), boundary)
-			}
+			f.Read(filepath.Join(dir, name), boundary)
 		}
 	}
 }
 
-// Read adds the sources of one kustomization. It follows none outside boundary.
+// Read adds the sources of one kustomization. It reads nothing outside boundary, not even through a link.
 // One that cannot be read or parsed adds nothing: checking it as a manifest reports that.
 func (f *Finder) Read(kustomization, boundary string) {
-	if !f.first(kustomization) {
+	resolved, err := f.Tree.Resolve(kustomization, boundary)
+	if err != nil || !f.first(kustomization) {
 		return
 	}
-	content, err := f.Tree.Read(kustomization)
+	content, err := f.Tree.Read(resolved)
 	if err != nil || !strings.Contains(content, "Generator") {
 		return
 	}
@@ -87,15 +92,8 @@ func (f *Finder) add(kustomization, boundary, kind string, generator *document.N
 	}
 	start := len(f.Sources)
 	follow := func(key, name string) {
-		s := Source{Kustomization: kustomization, Path: filepath.Clean(name), Use: kube.Use{Object: object, Key: key}}
-		if !filepath.IsAbs(name) {
-			s.Path = filepath.Join(filepath.Dir(kustomization), filepath.FromSlash(name))
-		}
-		if real, err := f.Tree.Resolve(s.Path, boundary); err != nil {
-			s.Err = err
-		} else {
-			s.Path = real
-		}
+		s := f.locate(kustomization, name, boundary)
+		s.Use = kube.Use{Object: object, Key: key}
 		f.Sources = append(f.Sources, s)
 	}
 	for _, item := range generator.Get("files").Items() {
@@ -114,6 +112,20 @@ func (f *Finder) add(kustomization, boundary, kind string, generator *document.N
 		}
 	}
 	f.pair(f.Sources[start:])
+}
+
+func (f *Finder) locate(kustomization, name, boundary string) Source {
+	s := Source{Kustomization: kustomization, Given: filepath.Clean(name)}
+	if strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://") {
+		return Source{Kustomization: kustomization, Err: ErrRemote}
+	}
+	if !filepath.IsAbs(name) {
+		s.Given = filepath.Join(filepath.Dir(kustomization), filepath.FromSlash(name))
+	}
+	if s.Path, s.Err = f.Tree.Resolve(s.Given, boundary); s.Err != nil {
+		s.Path = s.Given
+	}
+	return s
 }
 
 // pair gives a generator's tls.key its tls.crt.

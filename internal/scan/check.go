@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/engine"
+	"github.com/manifest-guard/manifest-guard/internal/git"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/source"
 )
@@ -17,7 +18,7 @@ import (
 func isSkippable(err error) bool {
 	_, explained := errors.AsType[skipReason](err)
 	return explained || slices.ContainsFunc(
-		[]error{source.ErrTooLarge, source.ErrSymlink, source.ErrSpecial, source.ErrOutside, fs.ErrNotExist, fs.ErrPermission},
+		[]error{source.ErrTooLarge, source.ErrSymlink, source.ErrSpecial, source.ErrOutside, git.ErrUnmerged, fs.ErrNotExist, fs.ErrPermission},
 		func(reason error) bool { return errors.Is(err, reason) })
 }
 
@@ -47,15 +48,23 @@ func (s *scanner) check(ctx context.Context, tree source.Tree, t *target) outcom
 	if err != nil {
 		return outcome{readErr: err}
 	}
+	var o outcome
 	if _, onDisk := tree.(source.Disk); onDisk || s.Options.Diff {
-		return s.repair(ctx, t, content)
+		o = s.repair(ctx, t, content)
+	} else {
+		o = s.checkStored(ctx, t, content)
 	}
-	// The findings are those of the index or the commit, and the fixes are worked out from the working file.
+	o.Skips = append(o.Skips, t.skips...)
+	return o
+}
+
+// checkStored reports on content from the index or a commit, and works out the fixes from the working file.
+func (s *scanner) checkStored(ctx context.Context, t *target, content string) outcome {
 	o := outcome{Result: s.engine.Check(t.file(content), s.options(t, rules.NoFix))}
 	if !slices.ContainsFunc(o.Findings, s.wouldFix) {
 		return o
 	}
-	if real, err := (source.Disk{}).Resolve(t.path, s.Changes.Root); err != nil || real != t.path {
+	if whyNotWorkingFile(t.path, s.Changes.Root) != nil {
 		o.Skips = append(o.Skips, engine.Skip{Reason: "not fixed, since the work tree has no such regular file"})
 		return o
 	}
@@ -96,7 +105,7 @@ func (s *scanner) repair(ctx context.Context, t *target, content string) outcome
 func (s *scanner) checkStream(result *Result) error {
 	t := &target{name: cmp.Or(s.StreamName, "<stdin>"), named: true}
 	if t.path = s.absolute(t.name); s.StreamName != "" {
-		t.name = relative(s.Dir, t.path)
+		t.name, t.uses = relative(s.Dir, t.path), s.usesOf(t.path)
 	}
 	content, err := source.ReadAll(s.Stream, 0)
 	switch {

@@ -2,16 +2,19 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/engine"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/source"
 )
 
-func countKeys(findings []engine.Finding) map[engine.Key]int {
-	counts := map[engine.Key]int{}
+// tally counts findings by key.
+type tally = map[engine.Key]int
+
+func countKeys(findings []engine.Finding) tally {
+	counts := tally{}
 	for _, f := range findings {
 		counts[f.Key]++
 	}
@@ -19,7 +22,7 @@ func countKeys(findings []engine.Finding) map[engine.Key]int {
 }
 
 // take uses up one of a key's count, if any is left.
-func take(counts map[engine.Key]int, key engine.Key) bool {
+func take(counts tally, key engine.Key) bool {
 	if counts[key] == 0 {
 		return false
 	}
@@ -27,9 +30,82 @@ func take(counts map[engine.Key]int, key engine.Key) bool {
 	return true
 }
 
+// fault is a finding that has yet to be matched with one of the base.
+type fault struct {
+	key engine.Key
+	// listed says that a report would count it as an error or a warning.
+	listed bool
+}
+
+// faultyFile is a target with its faults.
+type faultyFile struct {
+	*target
+	faults  []fault
+	excused int // of the listed ones
+}
+
+// excuse marks as old each fault that it can take from counts.
+func (f *faultyFile) excuse(counts tally) {
+	f.faults = slices.DeleteFunc(f.faults, func(found fault) bool {
+		if !take(counts, found.key) {
+			return false
+		}
+		if f.old == nil {
+			f.old = tally{}
+		}
+		if f.old[found.key]++; found.listed {
+			f.excused++
+		}
+		return true
+	})
+}
+
 // markOld tells each target which of its findings the base had too, and returns how many that are no notes.
-// A finding of the base excuses one finding now: first in the same file, then wherever its object went.
+// A finding of the base excuses one finding now: first in the same file, then wherever its object or its file went.
 func (s *scanner) markOld(ctx context.Context, targets []*target) (count int) {
+	reported, _ := s.faultsIn(ctx, s.Changes.After, targets) // the check itself reports what cannot be read
+	if len(reported) == 0 {
+		return 0
+	}
+	// An object may have come from a file outside the named paths, or may still be in it.
+	unnamed := s.changedBeside(targets)
+	others, _ := s.faultsIn(ctx, s.Changes.After, unnamed)
+	base, err := s.baseFaults(ctx, slices.Concat(targets, unnamed))
+	if err != nil {
+		for _, file := range reported {
+			file.err = fmt.Errorf("--only-new cannot read the base, which git fetch may bring: %w", err)
+		}
+		return 0
+	}
+	files := slices.Concat(reported, others)
+	for _, file := range files {
+		file.excuse(base[file.path])
+	}
+	moved := takeObjects(base)
+	for _, file := range files {
+		file.excuse(moved)
+	}
+	s.excuseRenamed(files, base)
+	for _, file := range reported {
+		count += file.excused
+	}
+	return count
+}
+
+// changedBeside lists the changed files that the named paths left out.
+func (s *scanner) changedBeside(targets []*target) []*target {
+	if len(s.Paths) == 0 {
+		return nil
+	}
+	named := pathSet{}
+	for _, t := range targets {
+		named[t.path] = true
+	}
+	return slices.DeleteFunc(s.selectChanged(pathSet{s.Changes.Root: true}), func(t *target) bool { return named[t.path] })
+}
+
+// baseFaults counts, by path, the faults that the targets and the removed files had in the base.
+func (s *scanner) baseFaults(ctx context.Context, targets []*target) (map[string]tally, error) {
 	sel := s.newSelection(s.Changes.Before)
 	for _, t := range targets {
 		sel.offer(t.path, s.Changes.Root, nil)
@@ -37,84 +113,89 @@ func (s *scanner) markOld(ctx context.Context, targets []*target) (count int) {
 	for _, path := range s.Changes.Removed {
 		sel.offer(path, s.Changes.Root, nil)
 	}
-	baseTargets := sel.finish()
-	base := map[string]map[engine.Key]int{}
-	holders := map[engine.Key][]string{}
-	for i, findings := range s.findingsIn(ctx, s.Changes.Before, baseTargets) {
-		path := baseTargets[i].path
-		base[path] = countKeys(findings)
-		for key := range base[path] {
-			holders[key] = append(holders[key], path)
+	files, err := s.faultsIn(ctx, s.Changes.Before, sel.finish())
+	base := map[string]tally{}
+	for _, file := range files {
+		base[file.path] = tally{}
+		for _, found := range file.faults {
+			base[file.path][found.key]++
 		}
 	}
-	now := s.findingsIn(ctx, s.Changes.After, targets)
-	excuse := func(from func(*target, engine.Key) bool) {
-		for i, t := range targets {
-			now[i] = slices.DeleteFunc(now[i], func(f engine.Finding) bool {
-				if !from(t, f.Key) {
-					return false
-				}
-				if t.old == nil {
-					t.old = map[engine.Key]int{}
-				}
-				if t.old[f.Key]++; f.Severity > rules.Note {
-					count++
-				}
-				return true
-			})
-		}
-	}
-	excuse(func(t *target, key engine.Key) bool { return take(base[t.path], key) })
-	renames := map[[2]string]bool{}
-	excuse(func(t *target, key engine.Key) bool {
-		return slices.ContainsFunc(holders[key], func(path string) bool {
-			if base[path][key] == 0 {
-				return false
-			}
-			pair := [2]string{path, t.path}
-			if _, known := renames[pair]; !known && key.Object == "" {
-				renames[pair] = s.wasRenamed(path, t.path)
-			}
-			return (key.Object != "" || renames[pair]) && take(base[path], key)
-		})
-	})
-	return count
+	return base, err
 }
 
-func (s *scanner) findingsIn(ctx context.Context, tree source.Tree, targets []*target) [][]engine.Finding {
+// takeObjects pools the faults that name an object, and so can be recognised in any file.
+func takeObjects(base map[string]tally) tally {
+	pool := tally{}
+	for _, counts := range base {
+		for key, n := range counts {
+			if key.Object != "" {
+				pool[key] += n
+			}
+			if key.Object != "" || n == 0 {
+				delete(counts, key)
+			}
+		}
+	}
+	return pool
+}
+
+// excuseRenamed matches the faults outside any object, as in a certificate file, by what became of their file.
+func (s *scanner) excuseRenamed(files []*faultyFile, base map[string]tally) {
+	var gone removedFiles
+	for _, path := range s.Changes.Removed {
+		if len(base[path]) > 0 {
+			content, _ := s.Changes.Before.Read(path) // it has just been read
+			gone.add(path, content)
+		}
+	}
+	for _, file := range files {
+		if gone.left > 0 && slices.ContainsFunc(file.faults, func(found fault) bool { return found.key.Object == "" }) {
+			content, _ := s.Changes.After.Read(file.path) // as above
+			file.excuse(base[gone.claim(content)])
+		}
+	}
+}
+
+// maxSharers bounds the checks of one file. A value with more uses than this stays new.
+const maxSharers = 64
+
+// faultsIn lists the targets that have findings in a tree, and gives an error if one that is there cannot be read.
+func (s *scanner) faultsIn(ctx context.Context, tree source.Tree, targets []*target) (files []*faultyFile, err error) {
 	outcomes := s.each(ctx, targets, func(t *target) outcome {
 		content, err := t.read(tree)
 		if err != nil {
-			return outcome{}
+			return outcome{readErr: err}
 		}
-		return outcome{Result: s.engine.Check(t.file(content), s.options(t, rules.NoFix))}
+		// A value that aliases or generators share is reported for one use. Dropping that finding uncovers the next.
+		options, all := s.options(t, rules.NoFix), &engine.Result{}
+		for round := range maxSharers {
+			options.Old = countKeys(all.Findings)
+			findings := s.engine.Check(t.file(content), options).Findings
+			if len(findings) == 0 {
+				break
+			}
+			for _, f := range findings {
+				if round > 0 {
+					f.Severity = rules.Note
+				}
+				all.Findings = append(all.Findings, engine.Finding{Key: f.Key, Severity: f.Severity})
+			}
+		}
+		return outcome{Result: all}
 	})
-	findings := make([][]engine.Finding, len(targets))
 	for i, o := range outcomes {
-		if o.Result != nil {
-			findings[i] = o.Findings
+		if o.readErr != nil && !isSkippable(o.readErr) {
+			err = o.readErr
 		}
-	}
-	return findings
-}
-
-// wasRenamed reports whether a file that is gone lives on, for the most part, in another.
-// git's own detection would miss a file that is moved and not yet added.
-func (s *scanner) wasRenamed(from, to string) bool {
-	if !slices.Contains(s.Changes.Removed, from) {
-		return false
-	}
-	before, _ := s.Changes.Before.Read(from)
-	after, _ := s.Changes.After.Read(to)
-	lines := map[string]bool{}
-	for line := range strings.Lines(after) {
-		lines[strings.TrimSpace(line)] = true
-	}
-	kept := 0
-	for line := range strings.Lines(before) {
-		if lines[strings.TrimSpace(line)] {
-			kept += len(line)
+		if o.Result == nil || len(o.Findings) == 0 {
+			continue
 		}
+		file := &faultyFile{target: targets[i]}
+		for _, f := range o.Findings {
+			file.faults = append(file.faults, fault{f.Key, f.Severity > rules.Note})
+		}
+		files = append(files, file)
 	}
-	return kept*2 > len(before)
+	return files, err
 }

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -24,7 +23,21 @@ type target struct {
 	named bool   // so that failing to read it fails the run
 	err   error  // why it will not be read
 	uses  []kube.Use
+	skips []engine.Skip
 	old   map[engine.Key]int
+}
+
+// pathSet is a set of files and folders.
+type pathSet map[string]bool
+
+// covers reports whether the set has a path or a folder above it.
+func (set pathSet) covers(path string) bool {
+	for ; !set[path]; path = filepath.Dir(path) {
+		if path == filepath.Dir(path) {
+			return false
+		}
+	}
+	return true
 }
 
 // selection gathers the targets in one tree.
@@ -32,13 +45,12 @@ type selection struct {
 	*scanner
 	generators kustomize.Finder
 	targets    map[string]*target
-	// A generator's source is checked if it was offered or is in a walked folder, whatever its name.
-	offered map[string]bool
-	folders []string
+	// wanted are the offered files and the walked folders. A generator's source among them is checked, whatever its name.
+	wanted pathSet
 }
 
 func (s *scanner) newSelection(tree source.Tree) *selection {
-	return &selection{scanner: s, generators: kustomize.Finder{Tree: tree}, targets: map[string]*target{}, offered: map[string]bool{}}
+	return &selection{scanner: s, generators: kustomize.Finder{Tree: tree}, targets: map[string]*target{}, wanted: pathSet{}}
 }
 
 func (s *scanner) absolute(name string) string {
@@ -52,8 +64,11 @@ func walkSelects(name string) bool { return engine.Selects(name) || kustomize.Is
 
 func (s *scanner) selectFiles() (source.Tree, []*target, error) {
 	if s.Changes != nil {
-		targets, err := s.selectChanged()
-		return s.Changes.After, targets, err
+		scope, err := s.scope()
+		if err != nil {
+			return nil, nil, err
+		}
+		return s.Changes.After, s.selectChanged(scope), nil
 	}
 	sel := s.newSelection(source.Disk{})
 	for _, name := range s.Paths {
@@ -64,92 +79,74 @@ func (s *scanner) selectFiles() (source.Tree, []*target, error) {
 	return source.Disk{}, sel.finish(), nil
 }
 
-func (s *scanner) selectChanged() ([]*target, error) {
-	var scopes []string
-	for _, name := range s.Paths {
-		scope, err := filepath.EvalSymlinks(s.absolute(name))
-		if err != nil {
-			// A staged file need not be on disk.
-			scope = s.absolute(name)
-			if !slices.ContainsFunc(s.Changes.Changed, func(path string) bool { return source.Within(path, scope) }) {
-				return nil, fmt.Errorf("%s: %w", name, source.Cause(err))
-			}
-		}
-		scopes = append(scopes, scope)
-	}
-	inScope := func(path string) bool {
-		return len(scopes) == 0 || slices.ContainsFunc(scopes, func(scope string) bool { return source.Within(path, scope) })
-	}
-	sel := s.newSelection(s.Changes.After)
-	for _, path := range s.Changes.Unmerged {
-		if inScope(path) && walkSelects(filepath.Base(path)) {
-			sel.add(path, skipReason("it has an unresolved merge conflict"))
-		}
-	}
-	_, onDisk := s.Changes.After.(source.Disk)
-	for _, path := range s.Changes.Changed {
-		if !inScope(path) {
-			continue
-		}
-		var irregular error
-		if onDisk {
-			if info, err := os.Lstat(path); err == nil {
-				irregular = source.Irregular(info.Mode())
-			}
-		}
-		sel.offer(path, s.Changes.Root, irregular)
-	}
-	return sel.finish(), nil
-}
-
 func (sel *selection) addArgument(name string) error {
 	given := sel.absolute(name)
-	link, err := os.Lstat(given)
+	info, err := os.Lstat(given)
 	if err != nil {
 		return err
 	}
 	if sel.Settings.Excludes(given) {
 		return nil
 	}
-	path := given
-	if !sel.AsWalk || link.Mode()&fs.ModeSymlink == 0 {
+	place := inRealFolder(given)
+	path := place
+	if !sel.AsWalk && info.Mode()&fs.ModeSymlink != 0 {
 		// A pipe such as /dev/fd/63 can be read, and has no real path.
-		if real, err := filepath.EvalSymlinks(given); err == nil {
-			path = real
+		if path, err = filepath.EvalSymlinks(given); err != nil {
+			path = given
 		}
-		if link, err = os.Stat(path); err != nil {
+		if info, err = os.Stat(path); err != nil {
 			return err
 		}
 	}
-	if link.IsDir() {
+	// A link is judged by where it stands, so that one that leads out takes no generator along.
+	switch boundary := sel.boundary(place); {
+	case info.IsDir():
 		sel.walk(path)
-		return nil
-	}
-	boundary := source.RepositoryRoot(filepath.Dir(path))
-	if boundary == "" {
-		if boundary = filepath.Dir(path); source.Within(path, sel.Dir) {
-			boundary = sel.Dir
-		}
-	}
-	if !sel.AsWalk {
+	case sel.AsWalk:
+		sel.offer(place, boundary, source.Irregular(info.Mode()))
+	default:
 		if t := sel.add(path, nil); t != nil {
-			t.name, t.named = relative(sel.Dir, given), true
+			t.name, t.named, t.err = relative(sel.Dir, given), true, nil
+		}
+		sel.want(place, boundary)
+		if source.Within(path, boundary) {
+			sel.want(path, boundary)
 		}
 	}
-	sel.offer(path, boundary, source.Irregular(link.Mode()))
 	return nil
+}
+
+// inRealFolder resolves the links on the way to a file, but not the file itself.
+func inRealFolder(path string) string {
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(dir, filepath.Base(path))
+	}
+	return path
+}
+
+// boundary is the folder that the generators around a named file may not leave.
+func (s *scanner) boundary(path string) string {
+	dir := filepath.Dir(path)
+	if repository := source.RepositoryRoot(dir); repository != "" {
+		return repository
+	}
+	if source.Within(dir, s.Dir) {
+		return s.Dir
+	}
+	return dir
 }
 
 func (sel *selection) walk(dir string) {
 	repository := source.RepositoryRoot(dir)
 	boundary := cmp.Or(repository, dir)
 	walker := source.Walker{Selects: walkSelects, Prunes: sel.Settings.Excludes, Found: func(path string, err error) {
-		if t := sel.add(path, err); t != nil && err == nil && kustomize.IsKustomization(filepath.Base(path)) {
+		if sel.add(path, err); kustomize.IsKustomization(filepath.Base(path)) {
 			sel.generators.Read(path, boundary)
 		}
 	}}
 	walker.Walk(dir, repository)
-	sel.folders = append(sel.folders, dir)
+	sel.wanted[dir] = true
 	sel.generators.SearchUpward(filepath.Dir(dir), boundary)
 }
 
@@ -158,7 +155,11 @@ func (sel *selection) offer(path, boundary string, err error) {
 	if walkSelects(filepath.Base(path)) {
 		sel.add(path, err)
 	}
-	sel.offered[path] = true
+	sel.want(path, boundary)
+}
+
+func (sel *selection) want(path, boundary string) {
+	sel.wanted[path] = true
 	sel.generators.SearchUpward(filepath.Dir(path), boundary)
 }
 
@@ -170,33 +171,8 @@ func (sel *selection) add(path string, err error) *target {
 	return sel.targets[path]
 }
 
-func (sel *selection) covers(path string) bool {
-	return sel.offered[path] || sel.targets[path] != nil ||
-		slices.ContainsFunc(sel.folders, func(dir string) bool { return source.Within(path, dir) })
-}
-
 // finish adds the generators' sources, and sorts the targets by name.
 func (sel *selection) finish() []*target {
-	sources := slices.DeleteFunc(sel.generators.Sources, func(s kustomize.Source) bool { return sel.Settings.Excludes(s.Kustomization) })
-	for _, s := range sources {
-		if sel.covers(s.Kustomization) || s.Err == nil && sel.covers(s.Path) || s.Partner != "" && sel.covers(s.Partner) {
-			sel.add(s.Path, whyUnfollowed(s.Err))
-		}
-	}
-	for _, s := range sources {
-		if t := sel.targets[s.Path]; t != nil && s.Err == nil {
-			t.uses = append(t.uses, s.Use)
-		}
-	}
+	sel.addSources()
 	return slices.SortedFunc(maps.Values(sel.targets), func(a, b *target) int { return strings.Compare(a.name, b.name) })
-}
-
-func whyUnfollowed(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, fs.ErrNotExist):
-		return skipReason("a kustomize generator reads it, and it is not there")
-	}
-	return skipReason("a kustomize generator reads it, and it is " + source.Cause(err).Error())
 }

@@ -1,0 +1,81 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/source"
+)
+
+// scope is the part of the repository that the named paths narrow the changes to.
+// A path that no change could be in is an error, since it would pass for an unchanged one.
+func (s *scanner) scope() (pathSet, error) {
+	root := s.Changes.Root
+	if len(s.Paths) == 0 {
+		return pathSet{root: true}, nil
+	}
+	scope := pathSet{}
+	var touched pathSet
+	for _, name := range s.Paths {
+		path, err := filepath.EvalSymlinks(s.absolute(name))
+		if err != nil {
+			// A file that is staged or was removed need not be on disk.
+			if touched == nil {
+				touched = withFolders(slices.Concat(s.Changes.Changed, s.Changes.Removed, s.Changes.Unmerged))
+			}
+			if path = inRealFolder(s.absolute(name)); !touched[path] {
+				return nil, fmt.Errorf("%s: %w", name, source.Cause(err))
+			}
+		}
+		nearest := source.RepositoryRoot(path)
+		if nested := nearest != root && source.Within(nearest, root); nested || !source.Within(path, root) && !source.Within(root, path) {
+			return nil, fmt.Errorf("%s is not a part of this repository: run the check from inside its own", name)
+		}
+		scope[path] = true
+	}
+	return scope, nil
+}
+
+// withFolders is the set of the paths and of all folders above them.
+func withFolders(paths []string) pathSet {
+	set := pathSet{}
+	for _, path := range paths {
+		for ; !set[path]; path = filepath.Dir(path) {
+			set[path] = true
+		}
+	}
+	return set
+}
+
+func (s *scanner) selectChanged(scope pathSet) []*target {
+	sel := s.newSelection(s.Changes.After)
+	_, onDisk := s.Changes.After.(source.Disk)
+	for _, path := range slices.Concat(s.Changes.Changed, s.Changes.Unmerged) {
+		if !scope.covers(path) {
+			continue
+		}
+		var err error
+		if onDisk && walkSelects(filepath.Base(path)) {
+			err = whyNotWorkingFile(path, s.Changes.Root)
+		}
+		sel.offer(path, s.Changes.Root, err)
+	}
+	return sel.finish()
+}
+
+// whyNotWorkingFile says why a path that git gave is no regular file on disk, reached through no link, or is nil if it is one.
+func whyNotWorkingFile(path, root string) error {
+	resolved, err := source.Disk{}.Resolve(path, root)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return skipReason("not in the work tree")
+	case errors.Is(err, source.ErrOutside), err == nil && resolved != path:
+		return source.ErrSymlink
+	case err != nil:
+		return skipReason(source.Cause(err).Error())
+	}
+	return nil
+}
