@@ -133,13 +133,9 @@ func (a *app) check(f *checkFlags, paths []string) error {
 
 // adviseStaging says how to get a repair into the index, which this program never writes.
 func (a *app) adviseStaging(result *scan.Result, f *checkFlags) {
-	var files []string
-	for _, repair := range result.Repairs {
-		files = append(files, shellQuote(repair.File))
-	}
-	if len(files) > 0 {
+	if len(result.Repairs) > 0 {
 		a.say("The fixes are in the work tree, and nothing was staged. Stage them with:")
-		a.say("  git add -- " + strings.Join(files, " "))
+		a.say("  " + addCommand(result.Repairs))
 		a.say("Use git add -p if a file has other changes that are not for this commit.")
 		if f.failOn != "never" {
 			a.status = exitFindings
@@ -149,12 +145,15 @@ func (a *app) adviseStaging(result *scan.Result, f *checkFlags) {
 	}
 }
 
-// shellQuote makes a name safe to paste into a POSIX shell.
-func shellQuote(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool {
-		return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '-' || r > '9') && r != '_'
-	}) {
-		return name
+// addCommand stages the repaired files and no others.
+func addCommand(repairs []scan.Repair) string {
+	command := "git add --"
+	var files []string
+	for _, repair := range repairs {
+		if strings.ContainsAny(repair.File, `*?[\`) || strings.HasPrefix(repair.File, ":") {
+			command = "git --literal-pathspecs add --"
+		}
+		files = append(files, shellQuote(repair.File))
 	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	return command + " " + strings.Join(files, " ")
 }

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -24,19 +26,32 @@ func (a *app) installHook() error {
 		return fmt.Errorf("install-hook needs a git repository: %w", err)
 	}
 	defer repo.Close()
-	path, state, err := repo.InstallHook()
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	_, lookErr := exec.LookPath("manifest-guard")
+	onPath := lookErr == nil
+	path, state, err := repo.InstallHook(program, onPath)
 	switch {
 	case err != nil:
-		return err
+		return fmt.Errorf("cannot write the hook: %w", err)
 	case state == git.Foreign:
-		return fmt.Errorf("%s is another hook and was left alone; add this line to it: %s || exit", path, git.HookLine)
+		line := git.HookLine
+		if !onPath {
+			line = shellQuote(filepath.ToSlash(program)) + " --staged"
+		}
+		a.fail(fmt.Errorf("%s is another hook and was left alone; add this line to it, above any exec or exit", path))
+		a.say("  " + line + " || exit")
+	case state == git.Disabled:
+		return fmt.Errorf("git ignores the hook, since it is not executable: run chmod +x %s", shellQuote(path))
 	case state == git.Present:
 		a.say(path + " already runs " + git.HookLine)
 	default:
 		a.say("Installed " + path)
-	}
-	if _, err := exec.LookPath("manifest-guard"); err != nil {
-		a.say("manifest-guard is not on PATH, where the hook looks for it.")
+		if !onPath {
+			a.say("manifest-guard is not on PATH, so the hook runs " + program + ". If that moves, run install-hook again.")
+		}
 	}
 	return nil
 }

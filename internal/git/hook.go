@@ -1,63 +1,123 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/source"
 )
 
 // HookLine is the command that a pre-commit hook needs.
 const HookLine = "manifest-guard --staged"
 
-const hookScript = "#!/bin/sh\n# Written by manifest-guard install-hook.\nexec " + HookLine + "\n"
+// The lines of the hook. Only the one that finds the program is ever rewritten.
+const (
+	hookHead    = "#!/bin/sh\n# Written by manifest-guard install-hook.\n"
+	hookProgram = "program=$(command -v manifest-guard) || program="
+	hookCall    = `"$program" --staged || exit` + "\n"
+)
 
 // HookState is what InstallHook found.
 type HookState uint8
 
-// The states. A hook is Foreign when it is someone else's and does not run this program.
+// The states. A hook is Foreign when it is someone else's and does not run this program,
+// and Disabled when it would run it but is not executable.
 const (
 	Installed HookState = iota
 	Present
 	Foreign
+	Disabled
 )
 
 // InstallHook writes a pre-commit hook where git looks for one, unless one is there.
 // It returns the file that has, or should get, HookLine.
-func (r *Repo) InstallHook() (path string, state HookState, err error) {
-	dir, err := r.line("rev-parse", "--git-path", "hooks")
+//
+// The hook runs program where PATH has no manifest-guard, as in many graphical clients. A hook in the
+// work tree is likely to be committed, so it names that path only if it is needed now: if not onPath.
+func (r *Repo) InstallHook(program string, onPath bool) (path string, state HookState, err error) {
+	dir, husky, err := r.hookFolder()
 	if err != nil {
 		return "", state, err
+	}
+	path = filepath.Join(dir, "pre-commit")
+	shared := source.Within(dir, r.Root) && !source.Within(dir, filepath.Join(r.Root, ".git"))
+	if shared && onPath || strings.Contains(program, "\n") {
+		program = ""
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
+	if errors.Is(err, fs.ErrExist) {
+		state, err = reviewHook(path, program)
+		// husky hands its files to sh, and Windows has no executable bit.
+		if info, statErr := os.Stat(path); state != Foreign && statErr == nil && info.Mode()&0o111 == 0 && !husky && runtime.GOOS != "windows" {
+			state = Disabled
+		}
+		return path, state, err
+	} else if err != nil {
+		return path, state, err
+	}
+	_, err = file.WriteString(hookHead + programLine(program) + hookCall)
+	return path, Installed, errors.Join(err, file.Close())
+}
+
+// hookFolder makes the folder for the hook, and gives its real path.
+func (r *Repo) hookFolder() (dir string, husky bool, err error) {
+	if dir, err = r.line("rev-parse", "--git-path", "hooks"); err != nil {
+		return "", false, err
 	}
 	if dir = filepath.FromSlash(dir); !filepath.IsAbs(dir) {
 		dir = filepath.Join(r.dir, dir)
 	}
-	// husky generates .husky/_, whose hooks run the files of the folder above.
-	husky := filepath.Base(dir) == "_" && filepath.Base(filepath.Dir(dir)) == ".husky"
-	if husky {
-		dir = filepath.Dir(dir)
-	}
-	path = filepath.Join(dir, "pre-commit")
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return path, state, err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
-	if errors.Is(err, fs.ErrExist) {
-		return path, existingHook(path), nil
-	} else if err != nil {
-		return path, state, err
-	}
-	_, err = file.WriteString(hookScript)
-	return path, Installed, errors.Join(err, file.Close())
-}
-
-func existingHook(path string) HookState {
-	content, _ := os.ReadFile(path) // one that cannot be read is not ours
-	for line := range strings.Lines(string(content)) {
-		if command, _, _ := strings.Cut(line, "#"); strings.Contains(command, "manifest-guard") && strings.Contains(command, "--staged") {
-			return Present
+	// husky generates a folder "_", whose hooks run the files of the folder above.
+	if filepath.Base(dir) == "_" {
+		_, err := os.Stat(filepath.Join(dir, "husky.sh"))
+		if husky = err == nil || filepath.Base(filepath.Dir(dir)) == ".husky"; husky {
+			dir = filepath.Dir(dir)
 		}
 	}
-	return Foreign
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", false, err
+	}
+	dir, err = realPath(dir)
+	return dir, husky, err
+}
+
+func programLine(program string) string {
+	if program == "" {
+		return hookProgram + "manifest-guard\n"
+	}
+	return hookProgram + "'" + strings.ReplaceAll(filepath.ToSlash(program), "'", `'\''`) + "'\n"
+}
+
+// reviewHook says whether an existing hook runs the check, and points one of ours at a program that has moved.
+func reviewHook(path, program string) (HookState, error) {
+	content, _ := source.Disk{}.Read(path) // one that cannot be read is not ours
+	rest, ours := strings.CutPrefix(content, hookHead+hookProgram)
+	if !runsCheck(content, ours) {
+		return Foreign, nil
+	}
+	_, rest, _ = strings.Cut(rest, "\n")
+	updated := hookHead + programLine(program) + rest
+	if !ours || program == "" || updated == content {
+		return Present, nil
+	}
+	err := source.Replace(context.Background(), path, content, updated)
+	if errors.Is(err, source.ErrSymlink) {
+		return Present, nil
+	}
+	return Installed, err
+}
+
+func runsCheck(script string, ours bool) bool {
+	for line := range strings.Lines(script) {
+		command, _, _ := strings.Cut(line, "#")
+		if strings.Contains(command, "--staged") && (strings.Contains(command, "manifest-guard") || ours && strings.Contains(command, "$program")) {
+			return true
+		}
+	}
+	return false
 }
