@@ -44,7 +44,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.explainCommand(), a.inspectCommand(), a.hookCommand(), a.actionCommand())
-	root.SetArgs(protectFileNames(args))
+	root.SetArgs(protectFileNames(root, args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
@@ -59,22 +59,6 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		a.fail(err)
 	}
 	return a.status
-}
-
-// protectFileNames keeps a file such as "-d.yml" or "explain" from being read as a flag or a
-// command. pre-commit appends file names with no "--" before them, and its hooks pass --as-walk.
-func protectFileNames(args []string) []string {
-	protected := append([]string{}, args...)
-	if first := slices.Index(args, "--"+asWalkFlag); first >= 0 {
-		// The names come last, so a flag's value or a flag that a file is named after stays what it is.
-		for i := len(args) - 1; i > first && !filepath.IsAbs(args[i]); i-- {
-			if _, err := os.Lstat(args[i]); err != nil {
-				break
-			}
-			protected[i] = "./" + args[i]
-		}
-	}
-	return protected
 }
 
 func (a *app) fail(err error) {
