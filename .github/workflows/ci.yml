@@ -41,16 +41,19 @@ jobs:
             .github
             docs
             action.yml
-      - id: examples
-        name: Repair the faulty examples
+      - name: Copy the faulty examples
+        shell: bash
+        run: cp -R testdata/examples copies
+      - id: copies
+        name: Repair the copies
         uses: ./
         with:
-          paths: testdata/examples
+          paths: copies
           changed-only: false
           fix: true
           fail-on: never
       - name: Check that they were repaired
         shell: bash
         env:
-          FIXED: ${{ steps.examples.outputs.fixed }}
-        run: test "$FIXED" -gt 0 && ! git diff --quiet -- testdata/examples
+          FIXED: ${{ steps.copies.outputs.fixed }}
+        run: test "$FIXED" -gt 0 && ! cmp -s testdata/examples/db.yaml copies/db.yaml

@@ -24,6 +24,13 @@ func (r *Repo) Parents(id string) ([]string, error) {
 	return parents, err
 }
 
+// has keeps a partial clone from fetching the object by itself, which would bring its whole history.
+func (r *Repo) has(id string) bool {
+	cmd := r.command("cat-file", "-e", id)
+	cmd.Env = append(cmd.Environ(), "GIT_NO_LAZY_FETCH=1")
+	return cmd.Run() == nil
+}
+
 // Fetch gets those of the commits that are missing from origin, in one request.
 // It moves no ref, and leaves a full clone full.
 func (r *Repo) Fetch(ids ...string) error {
@@ -32,7 +39,7 @@ func (r *Repo) Fetch(ids ...string) error {
 		if !isID(id) {
 			return fmt.Errorf("%q is not a commit id", id)
 		}
-		if _, present := r.Commit(id); !present {
+		if !r.has(id) {
 			missing = append(missing, id)
 		}
 	}
@@ -49,13 +56,13 @@ func (r *Repo) Fetch(ids ...string) error {
 
 // Obtain gives the id of the commit that an untrusted name means here or at origin, and fetches it if need be.
 func (r *Repo) Obtain(name string) (string, error) {
-	for _, local := range []string{name, "refs/remotes/origin/" + name} {
-		if id, ok := r.Commit(local); ok {
-			return id, nil
-		}
-	}
 	id, err := name, error(nil)
 	if !isID(name) {
+		for _, local := range []string{name, "refs/remotes/origin/" + name} {
+			if commit, ok := r.Commit(local); ok {
+				return commit, nil
+			}
+		}
 		id, err = r.remoteID(strings.TrimPrefix(name, "origin/"))
 	}
 	if err == nil {

@@ -188,6 +188,23 @@ func TestPullRequestIsReadFromItsHead(t *testing.T) {
 	}
 }
 
+func TestSparseCheckoutStaysShallow(t *testing.T) {
+	h := newHistory(t)
+	h.git("config", "uploadpack.allowFilter", "true")
+	clone := newRepository(t)
+	clone.git("remote", "add", "origin", h.dir)
+	clone.git("fetch", "-q", "--no-tags", "--depth=1", "--filter=blob:none", "origin", h.merge)
+	clone.git("sparse-checkout", "set", "--no-cone", "/theirs")
+	clone.git("switch", "-q", "--detach", h.merge)
+	after := clone.scope(Inputs{}, h.pullRequest()).Changes.After
+	if got, err := after.Read(filepath.Join(clone.dir, "both")); got != middle+"topic\n" {
+		t.Errorf("a file that is not on disk reads %q (%v)", got, err)
+	}
+	if commits := clone.git("rev-list", "--count", h.main); commits != "1" {
+		t.Errorf("the base came with %s commits", commits)
+	}
+}
+
 func TestBaseInputIsOnlyEverAName(t *testing.T) {
 	h := newHistory(t)
 	clone := h.checkOut(t, h.head, false)
