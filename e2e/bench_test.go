@@ -9,9 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"testing"
-	"time"
 )
 
 var (
@@ -19,45 +17,55 @@ var (
 	released = flag.String("program", "", "the manifest-guard to measure, built as a release is")
 )
 
-// cost is the processor time, user and system, and the peak memory of a process with its children.
-type cost struct {
-	cpu    time.Duration
-	peakMB float64
-}
-
 type contender struct {
 	name string
 	argv []string
 }
 
-// race runs the contenders in turn, again and again, so that all meet the same load. It gives their median costs.
-func race(b *testing.B, dir string, rounds int, before func(), contenders ...contender) []cost {
+func (c contender) run(b *testing.B, dir string) *os.ProcessState {
 	b.Helper()
-	cpus, peaks := make([][]time.Duration, len(contenders)), make([][]float64, len(contenders))
-	for range rounds {
-		for i, c := range contenders {
-			before()
-			cmd := exec.Command(c.argv[0], c.argv[1:]...)
-			cmd.Dir = dir
-			if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > 1 {
-				b.Fatalf("%s: %v", c.name, err)
-			}
-			cpus[i] = append(cpus[i], cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
-			peaks[i] = append(peaks[i], float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
-		}
+	cmd := exec.Command(c.argv[0], c.argv[1:]...)
+	cmd.Dir = dir
+	if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > 1 {
+		b.Fatalf("%s: %v", c.name, err)
 	}
-	costs := make([]cost, len(contenders))
-	for i, c := range contenders {
-		slices.Sort(cpus[i])
-		slices.Sort(peaks[i])
-		costs[i] = cost{cpus[i][rounds/2], peaks[i][rounds/2]}
-		b.ReportMetric(costs[i].cpu.Seconds()*1000, c.name+"-cpu-ms")
-	}
-	b.ReportMetric(0, "ns/op")
-	return costs
+	return cmd.ProcessState
 }
 
-func ratio(a, b cost) float64 { return a.cpu.Seconds() / b.cpu.Seconds() }
+// race runs the contenders in turn, again and again, so that all meet the same load.
+// It gives each one's median processor time in milliseconds: user and system, children included.
+func race(b *testing.B, dir string, rounds int, before func(), contenders ...contender) []float64 {
+	b.Helper()
+	times := make([][]float64, len(contenders))
+	for range rounds {
+		before()
+		for i, c := range contenders {
+			state := c.run(b, dir)
+			times[i] = append(times[i], (state.UserTime()+state.SystemTime()).Seconds()*1000)
+		}
+	}
+	medians := make([]float64, len(contenders))
+	for i, c := range contenders {
+		slices.Sort(times[i])
+		medians[i] = times[i][rounds/2]
+		b.ReportMetric(medians[i], c.name+"-cpu-ms")
+	}
+	b.ReportMetric(0, "ns/op")
+	return medians
+}
+
+// peakMB asks GNU time, because the peak that the kernel reports for a child starts at its parent's size.
+func peakMB(b *testing.B, dir string, c contender) float64 {
+	b.Helper()
+	file := filepath.Join(b.TempDir(), "peak")
+	contender{"time", append([]string{"time", "--quiet", "--format=%M", "--output=" + file}, c.argv...)}.run(b, dir)
+	var kilobytes float64
+	content, err := os.ReadFile(file)
+	if _, scanErr := fmt.Sscan(string(content), &kilobytes); err != nil || scanErr != nil {
+		b.Fatal(err, scanErr)
+	}
+	return kilobytes / 1024
+}
 
 func guard(name string, args ...string) contender {
 	return contender{name, append([]string{*released}, args...)}
@@ -85,15 +93,15 @@ func put(b *testing.B, path, content string) {
 func BenchmarkCorpus(b *testing.B) {
 	costs := race(b, *corpus, 5, func() {}, guard("guard", "."), kubeconform(b, "."),
 		contender{"ripgrep", []string{"rg", "--hidden", "--count", "no-manifest-has-this", "."}})
-	b.ReportMetric(ratio(costs[1], costs[0]), "times-less-than-kubeconform")
-	b.ReportMetric(ratio(costs[0], costs[2]), "times-ripgrep")
-	b.ReportMetric(costs[0].peakMB, "guard-peak-MB")
+	b.ReportMetric(costs[1]/costs[0], "times-less-than-kubeconform")
+	b.ReportMetric(costs[0]/costs[2], "times-ripgrep")
+	b.ReportMetric(peakMB(b, *corpus, guard("guard", ".")), "guard-peak-MB")
 }
 
 func BenchmarkOneFile(b *testing.B) {
 	const file = "testdata/examples/db.yaml"
 	costs := race(b, projectRoot, 201, func() {}, guard("guard", file), kubeconform(b, file))
-	b.ReportMetric(ratio(costs[0], costs[1]), "times-kubeconform")
+	b.ReportMetric(costs[0]/costs[1], "times-kubeconform")
 }
 
 func BenchmarkStaged(b *testing.B) {
@@ -115,7 +123,7 @@ func BenchmarkStaged(b *testing.B) {
 		git("add", name(i))
 	}
 	costs := race(b, dir, 51, func() {}, guard("guard", "--staged"), contender{"git", []string{"git", "diff", "--cached", "--name-only"}})
-	b.ReportMetric(ratio(costs[0], costs[1]), "times-git")
+	b.ReportMetric(costs[0]/costs[1], "times-git")
 }
 
 // BenchmarkGrowth measures what ten times the input costs, for each input of the limits test.
@@ -124,14 +132,18 @@ func BenchmarkGrowth(b *testing.B) {
 		for _, mode := range [][2]string{{"check", "--fix=false"}, {"fix", "--fix"}} {
 			b.Run(input.name+"/"+mode[0], func(b *testing.B) {
 				dir := b.TempDir()
-				small, large := input.make(input.n/10), input.make(input.n)
-				costs := race(b, dir, 5, func() {
-					put(b, filepath.Join(dir, "small.yaml"), small)
-					put(b, filepath.Join(dir, "large.yaml"), large)
-				}, guard("small", mode[1], "small.yaml"), guard("large", mode[1], "large.yaml"))
-				b.ReportMetric(ratio(costs[1], costs[0]), "times-cpu")
-				b.ReportMetric(costs[1].peakMB/costs[0].peakMB, "times-memory")
-				b.ReportMetric(costs[1].peakMB, "large-peak-MB")
+				smallText, largeText := input.make(input.n/10), input.make(input.n)
+				reset := func() {
+					put(b, filepath.Join(dir, "small.yaml"), smallText)
+					put(b, filepath.Join(dir, "large.yaml"), largeText)
+				}
+				small, large := guard("small", mode[1], "small.yaml"), guard("large", mode[1], "large.yaml")
+				costs := race(b, dir, 5, reset, small, large)
+				b.ReportMetric(costs[1]/costs[0], "times-cpu")
+				reset()
+				peak := peakMB(b, dir, large)
+				b.ReportMetric(peak/peakMB(b, dir, small), "times-memory")
+				b.ReportMetric(peak, "large-peak-MB")
 			})
 		}
 	}

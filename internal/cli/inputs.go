@@ -93,7 +93,7 @@ func (a *app) scan(request *scan.Request) (*scan.Result, error) {
 	}
 	if isTerminal(a.stderr) && request.Stream == nil {
 		request.Progress = &scan.Progress{}
-		defer showProgress(a.stderr, request.Progress, progressDelay)()
+		defer showProgress(a.stderr, request.Progress)()
 	}
 	if len(request.Paths) == 0 && request.Changes == nil {
 		request.Paths = []string{"."}

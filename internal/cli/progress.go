@@ -15,12 +15,12 @@ const (
 	eraseLine        = "\r\x1b[K"
 )
 
-// showProgress keeps a count on one line of a terminal, once delay has passed. The function that it returns erases the line.
-func showProgress(terminal io.Writer, progress *scan.Progress, delay time.Duration) (stop func()) {
+// showProgress keeps a count on one line of a terminal, once a second has passed. The function that it returns erases the line.
+func showProgress(terminal io.Writer, progress *scan.Progress) (stop func()) {
 	done := make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {
-		for shown := false; ; shown, delay = true, progressInterval {
+		for shown, delay := false, progressDelay; ; shown, delay = true, progressInterval {
 			select {
 			case <-done:
 				if shown {

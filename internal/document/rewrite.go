@@ -28,6 +28,8 @@ func (d *Document) Rewrite(n *Node, value string) (edit text.Edit, ok bool) {
 		return text.Edit{Span: n.Span, Text: doubleQuoted(value)}, true
 	case n.IsBlock():
 		return d.rewriteBlock(n, value), true
+	case n.Style == Plain && d.onlyPlainFits(n):
+		return edit, false
 	}
 	alreadyEscaped := n.Style == DoubleQuoted && hasLines(n.Value)
 	if hasLines(value) && !alreadyEscaped {
@@ -36,6 +38,14 @@ func (d *Document) Rewrite(n *Node, value string) (edit text.Edit, ok bool) {
 		}
 	}
 	return text.Edit{Span: n.Span, Text: inline(value, n.Style, n.inFlow)}, true
+}
+
+// onlyPlainFits reports whether a plain scalar stands where no other style would parse:
+// straight after its anchor, or above a line that a tab indents.
+func (d *Document) onlyPlainFits(n *Node) bool {
+	next, _ := skipSpace(d.Source, n.Span.End)
+	below := d.Source[lineEnd(d.Source[:next], n.Span.End):next]
+	return n.Span.Start > 0 && isAnchorByte(d.Source[n.Span.Start-1]) || strings.Contains(below, "\t")
 }
 
 func hasLines(value string) bool { return strings.Contains(strings.TrimRight(value, "\n"), "\n") }

@@ -1,26 +1,18 @@
 package document
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/manifest-guard/manifest-guard/internal/testseed"
 	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "3000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.Main(m, 3000) }
 
 var (
 	words  = rapid.SampledFrom([]string{"a", "cGFzcw==", "Öfen", "窯", "😀", "x-y", "b#c", "1e3", "it's", `back\slash`})
@@ -164,6 +156,7 @@ func TestRewriteRefusesWhatTheFormatCannotHold(t *testing.T) {
 	}{
 		{"k: a\n", YAML, "\xff"},
 		{"k: 12\n", YAML, "a"},
+		{"k: a\n  \t\n", YAML, "a\nb"},
 		{"k: !!binary YQ==\n", YAML, "b"},
 		{"k=a\n", Env, "a\nb"},
 	} {

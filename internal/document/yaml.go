@@ -4,9 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -43,50 +41,6 @@ func terminated(source string) string {
 		return source
 	}
 	return source + "\n"
-}
-
-// checkCharacters finds what the parser would refuse without saying where.
-func checkCharacters(source string) *SyntaxError {
-	for at := 0; at < len(source); at++ {
-		if c := source[at]; c >= ' ' && c < 0x7f || c == '\n' {
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(source[at:])
-		if r == utf8.RuneError && size == 1 {
-			return &SyntaxError{at, "it is not valid UTF-8"}
-		}
-		if !allowedInYAML(r) {
-			return &SyntaxError{at, "it has a control character"}
-		}
-		at += size - 1
-	}
-	return nil
-}
-
-func allowedInYAML(r rune) bool {
-	return r == '\t' || r == '\n' || r == '\r' || r == 0x85 ||
-		r >= ' ' && r < 0x7f || r >= 0xa0 && r != 0xfffe && r != 0xffff
-}
-
-func yamlError(source string, err error) *SyntaxError {
-	reason, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if rest, ok := strings.CutPrefix(reason, "line "); ok {
-		var number string
-		number, reason, _ = strings.Cut(rest, ": ")
-		line, _ = strconv.Atoi(number)
-	}
-	// The only message that quotes the input, and a password may well start with an asterisk.
-	if name, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
-		at := strings.Index(source, "*"+strings.TrimSuffix(name, "' referenced"))
-		return &SyntaxError{max(at, 0), "an alias (*) names no anchor in its document"}
-	}
-	// The library counts lines from 0 in the errors of its parser, and from 1 in those of its scanner.
-	if strings.HasPrefix(reason, "did not find expected") && !strings.Contains(reason, "comment or line break") && line > 1 {
-		line++
-	}
-	c := newCursor(source)
-	at := min(c.seek(line, 1), text.LineStart(source, text.SkipBack(source, len(source), text.Spaces)))
-	return &SyntaxError{text.Skip(source, at, text.Blanks), reason}
 }
 
 // builder turns the library's tree, which has only starting lines and columns, into one with byte ranges.

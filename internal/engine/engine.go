@@ -97,7 +97,7 @@ func (e *Engine) Check(file File, options Options) *Result {
 	var edits []text.Edit
 	for round := 1; ; round++ {
 		if round == maxRounds {
-			options.Fix = rules.NoFix
+			file, fixed, locked = original, 0, "the fixes do not settle"
 		}
 		p := &pass{Engine: e, file: file, options: options, locked: locked}
 		p.run()

@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/manifest-guard/manifest-guard/internal/document"
 	"github.com/manifest-guard/manifest-guard/internal/kube"
@@ -72,7 +73,7 @@ func repairedText(file File, options Options) string {
 }
 
 // checkInvariants asserts what holds for any input at all.
-func checkInvariants(t *testing.T, file File) {
+func checkInvariants(t rapid.TB, file File) {
 	t.Helper()
 	result := checker.Check(file, Options{Inspect: true})
 	sameWithoutSieve(t, file, result)
@@ -80,6 +81,11 @@ func checkInvariants(t *testing.T, file File) {
 	raised := map[string]rules.Severity{"text-trailing-space": rules.Warning, "pem-folded": rules.Error}
 	for _, options := range []Options{{Fix: rules.Safe, Diff: true}, {Fix: rules.Unsafe, Diff: true, Severities: raised}} {
 		fixed := checker.Check(file, options)
+		for _, f := range fixed.Findings {
+			if f.Fix != rules.NoFix && f.Fix <= options.Fix && f.Severity > rules.Note || strings.Contains(f.Unfixable, "read back") || strings.Contains(f.Unfixable, "settle") {
+				t.Fatalf("a promised fix is not made in %q: %s", file.Text, f.Message())
+			}
+		}
 		if fixed.Fixed == 0 {
 			continue
 		}
@@ -99,7 +105,7 @@ func checkInvariants(t *testing.T, file File) {
 	}
 }
 
-func sameWithoutSieve(t *testing.T, file File, sieved *Result) {
+func sameWithoutSieve(t rapid.TB, file File, sieved *Result) {
 	t.Helper()
 	all := checker.Check(file, Options{NoSieve: true})
 	unread := len(all.Skips) > 0 || strings.Contains(grades(all.Findings), rules.ParseError.Name)
@@ -113,7 +119,7 @@ func sameWithoutSieve(t *testing.T, file File, sieved *Result) {
 	}
 }
 
-func onlyFaultyScalarsChange(t *testing.T, before, after File, findings []Finding) {
+func onlyFaultyScalarsChange(t rapid.TB, before, after File, findings []Finding) {
 	t.Helper()
 	everything := func(string) bool { return true }
 	was, now := before.parts(everything), after.parts(everything)
@@ -161,7 +167,7 @@ func cut(doc *document.Document, n *document.Node) text.Edit {
 	return text.Replace(text.SkipBack(s, span.Start, text.Spaces), text.Skip(s, span.End, text.Spaces), comment)
 }
 
-func diffRebuilds(t *testing.T, before, after string, chunks []Chunk) {
+func diffRebuilds(t rapid.TB, before, after string, chunks []Chunk) {
 	t.Helper()
 	var was, now strings.Builder
 	for _, c := range chunks {

@@ -25,7 +25,7 @@ func (p *pass) repair(r *reading, scalars []*scalar) {
 		edit, value, count, reason := s.plan(r.doc, func(i *issue) bool { return i.Fix <= p.options.Fix && i.Severity > rules.Note })
 		if reason != "" {
 			s.refuse(reason)
-		} else if count > 0 && edit.Text != edit.Of(r.doc.Source) {
+		} else if count > 0 {
 			edits, repaired = append(edits, edit), append(repaired, s)
 			intended[s.node], fixed = value, fixed+count
 		}
@@ -90,7 +90,7 @@ func (s *scalar) plan(doc *document.Document, chosen func(*issue) bool) (edit te
 		return edit, value, 0, ""
 	}
 	edit, ok := doc.Rewrite(s.node, value)
-	if !ok {
+	if !ok || edit.Text == edit.Of(doc.Source) {
 		return edit, "", 0, "the repaired value cannot be written in this place"
 	}
 	return edit, value, count, ""

@@ -21,7 +21,7 @@ func pattern(expression string) func() *regexp.Regexp {
 var (
 	placeholder = pattern(`\$\{[^}]*\}|\$\([^)]*\)|(?s:\{\{.*\}\})|<[A-Za-z][^<>\n]*>|\(\([\w./ -]+\)\)|#\{[\w.]+\}|ENC\[|` +
 		`^\s*(\$[A-Za-z_]\w*|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|(ref\+\w+:|vault:|op:/)\S+|\.\.\.|…)\s*$`)
-	plainWord  = pattern(`^([A-Z]?[a-z]{2,})+[0-9]{0,6}$`)
+	plainWord  = pattern(`^([A-Z]?[a-z]+)+[0-9]{0,6}$`)
 	assignment = pattern(`^[A-Za-z_][\w.-]*=[^=]`)
 	hashedUser = pattern(`^[^:]+:(\$\w+\$|\{S?SHA\})`)
 )

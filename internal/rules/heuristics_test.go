@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/manifest-guard/manifest-guard/internal/kube"
+)
+
+func TestHeuristics(t *testing.T) {
+	for name, h := range map[string]struct {
+		test    func(string) bool
+		yes, no []string
+	}{
+		"isPlaceholder": {isPlaceholder,
+			[]string{"${A}", "a$(B)c", "{{ .a }}", "<path:kv/a#b>", "<your token>", "$TOKEN", "((a))", "__A__", "%A%", "vault:kv/a#b", "ENC[AES256_GCM,a]", "..."},
+			[]string{"pa$$word", "a<1", `{"a":{"b":1}}`, "REPLACE ME", "a_b", "100%"}},
+		"isOneWord": {isOneWord, []string{"a", "Öfen", "postgres://a:b@c/d?e=f"}, []string{"", "a b", "a\nb", "\xff", "a\x00"}},
+		"readsAsPlainWord": {readsAsPlainWord,
+			[]string{"password", "postgres", "admin123", "MyPassword12", "root"},
+			[]string{"xxxxxxxx", "aaaa", "12345678", "deadbeef", "CHANGEME", "cGFzcw", "qwzkrtpa", "AbCdEfGh"}},
+		"namesFile": {namesFile,
+			[]string{"app.ini", "App.YAML", "htpasswd", ".htpasswd", "known_hosts", "notes.txt", ".env"},
+			[]string{"password", "db.password", "DB_HOST", "password.txt", "api-key.txt"}},
+		"readsAsFileLine": {readsAsFileLine, []string{"a=b", "user:$apr1$a$b", "internal;", "{}", "[a]"}, []string{"YQ==", "user:secret", "[a"}},
+		"holdsProse":      {holdsProse, []string{"kubernetes.io/description", "nginx.test/server-snippet"}, []string{"cert-manager.io/issuer"}},
+		"isMarkdown":      {isMarkdown, []string{"README.MD"}, []string{"md", "a.ini"}},
+		"hasShellShebang": {hasShellShebang, []string{"#!/bin/sh\n", "#!/usr/bin/env bash"}, []string{"#!/usr/bin/env python\nsh", "sh"}},
+		"isLooseJSON": {isLooseJSON,
+			[]string{`{"a": 1 // b`, `{"a": ${A}}`, `{"a": "{{ b }}",}`, `{"a": %B%}`, `{"a": [...]}`},
+			[]string{`{"a": "http://b#c$",}`, `{"a": 1`}},
+		"startsAsJSON": {startsAsJSON, []string{` {"a"`, `[{"a"`}, []string{"{a: 1}", "[section]", `"a"`}},
+		"kube.NamesCredential": {kube.NamesCredential,
+			[]string{"DB_PASSWORD", "apiToken", "client-key-data", "api_key"}, []string{"secretName", "key", "tokenPath", ""}},
+	} {
+		for want, inputs := range map[bool][]string{true: h.yes, false: h.no} {
+			for _, input := range inputs {
+				if h.test(input) != want {
+					t.Errorf("%s(%q) is %v", name, input, !want)
+				}
+			}
+		}
+	}
+}
+
+func TestIsStrayFlag(t *testing.T) {
+	for parts, want := range map[[2]string]bool{
+		{"fire", "--heat 1200"}: true,
+		{"fire", "-v"}:          true,
+		{"fire", "- item"}:      false,
+		{"fire", "---"}:         false,
+		{"case $1 in", "-h)"}:   false,
+		{"a;;", "--all|-a) b"}:  false,
+		{"a # b", "--c"}:        false,
+	} {
+		if isStrayFlag(parts[0], parts[1]) != want {
+			t.Errorf("%q is %v", parts, !want)
+		}
+	}
+}

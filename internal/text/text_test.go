@@ -1,0 +1,60 @@
+package text
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/manifest-guard/manifest-guard/internal/testseed"
+)
+
+func TestMain(m *testing.M) { testseed.Main(m, 2000) }
+
+func anyEdits(t *rapid.T, source string) []Edit {
+	var edits []Edit
+	for at := 0; at <= len(source) && rapid.IntRange(0, 3).Draw(t, "more") > 0; {
+		start := rapid.IntRange(at, len(source)).Draw(t, "start")
+		at = rapid.IntRange(start, min(start+3, len(source))).Draw(t, "end")
+		edits = append(edits, Replace(start, at, rapid.StringMatching("[A-Z]{0,3}").Draw(t, "text")))
+	}
+	return edits
+}
+
+func TestComposeDoesBothSteps(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const source = "abcdefghijklmnop"
+		first := anyEdits(t, source)
+		middle := Apply(source, first)
+		second := anyEdits(t, middle)
+		if got, want := Apply(source, Compose(first, second, middle)), Apply(middle, second); got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestPosition(t *testing.T) {
+	for before, want := range map[string]Position{
+		"":                                 {1, 1},
+		BOM + "é":                          {1, 2},
+		"a\r\n窯😀":                          {2, 3},
+		"a\rb\r":                           {3, 1},
+		"é\n" + strings.Repeat("窯a", 1000): {2, 2001},
+	} {
+		if got := NewIndex(before + "x").Position(len(before)); got != want {
+			t.Errorf("after %.20q: %v, want %v", before, got, want)
+		}
+	}
+}
+
+func TestUntrustedTextStaysText(t *testing.T) {
+	for line, want := range map[string]string{
+		"Öfen 窯 \\ 'a'":               "Öfen 窯 \\ 'a'",
+		"\x1b[2J\r\n\xff\u202e\u009b": `\x1b[2J\r\n\xff\u202e\u009b`,
+		"  ::error::a ##[group]b":     `  \::error::a ##\[group]b`,
+	} {
+		if got := Inert(Printable(line)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
