@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"testing"
+
+	"github.com/manifest-guard/manifest-guard/internal/text"
+)
+
+func TestShellQuote(t *testing.T) {
+	for name, want := range map[string]string{
+		"base/db_1.yaml": "base/db_1.yaml",
+		"$(id) `x`.yaml": "'$(id) `x`.yaml'",
+		"it's":           `'it'\''s'`,
+		"two\nlines":     `$'two\012lines'`,
+		"\x1b[2J'":       `$'\033\1332J\047'`,
+		"\xff1":          `$'\3771'`,
+		"##[error]":      `$'\043\043\133error\135'`,
+	} {
+		got := shellQuote(name)
+		if got != want {
+			t.Errorf("shellQuote(%q) = %s, want %s", name, got, want)
+		}
+		if printed := text.Inert(text.Printable(got)); printed != got {
+			t.Errorf("%s is printed as %s", got, printed)
+		}
+	}
+}
