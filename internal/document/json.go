@@ -53,6 +53,9 @@ func jsonError(source string, start int) *SyntaxError {
 		return &SyntaxError{start, "it is not JSON"}
 	}
 	at, message := start+max(int(syntax.Offset)-1, 0), syntax.Error()
+	if text.Is(source, at, "}]") && text.Is(source, text.SkipBack(source, at, text.Spaces)-1, ",") {
+		return &SyntaxError{at, "a comma comes before a closing bracket"}
+	}
 	for _, context := range []string{
 		"after object key:value pair", "after object key", "after array element",
 		"in string literal", "in string escape code", "exceeded max depth",

@@ -118,6 +118,7 @@ func (p *pass) checkField(r *reading, field *kube.Field) use {
 			}
 			for _, problem := range rule.Value(subject) {
 				found := &issue{Problem: problem, rule: rule, object: field.Object, path: field.Path, value: value, layers: layersOf(value)}
+				found.Defect = partOf(value) + found.Defect
 				found.span, found.anchors = place.span(value, &problem), place.anchors()
 				if p.admit(found) {
 					u.issues = append(u.issues, found)
@@ -126,6 +127,18 @@ func (p *pass) checkField(r *reading, field *kube.Field) use {
 		}
 	})
 	return u
+}
+
+// partOf leads from the field to a string inside it. It names no JSON key, since those are a part of the secret.
+func partOf(v *layer.Value) string {
+	for ; v != nil; v = v.Outer {
+		if v.Via == layer.JSONLayer && v.Expect.Decoder == layer.Docker {
+			return "has an auth that "
+		} else if v.Via == layer.JSONLayer {
+			return "has a JSON string that "
+		}
+	}
+	return ""
 }
 
 // layersOf names the layers down to a value, and the one that the value is itself.
@@ -152,11 +165,15 @@ type locator struct {
 func (l *locator) span(value *layer.Value, problem *rules.Problem) text.Span {
 	doc, node := l.r.doc, l.field.Node
 	span := node.Span
-	at, shown := value.Outermost(problem.At)
+	at, whole := problem.At, problem.At == text.Span{}
+	if whole {
+		at.End = len(value.Text)
+	}
+	at, shown := value.Outermost(at)
 	switch {
 	case problem.ByStyle && node.IsBlock() && shown && value.Via != layer.JSONLayer:
 		span = doc.Header(node)
-	case shown && problem.At != text.Span{}:
+	case shown && (!whole || value.Outer != nil):
 		if l.align == nil {
 			l.align = doc.Align(node)
 		}

@@ -20,7 +20,7 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	placeholder = pattern(`\$\{[^}]*\}|\$\([^)]*\)|(?s:\{\{.*\}\})|<[A-Za-z][^<>\n]*>|\(\([\w./ -]+\)\)|#\{[\w.]+\}|ENC\[|` +
-		`^\s*(\$[A-Za-z_]\w*|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|(ref\+\w+:|vault:|op:/)\S+|\.\.\.|…)\s*$`)
+		`^\s*(\$[A-Za-z_]\w*|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|(ref\+\w+:|vault:|op:/)\S+|[.*]{3,}|…)\s*$`)
 	plainWord  = pattern(`^([A-Z]?[a-z]+)+[0-9]{0,6}$`)
 	assignment = pattern(`^[A-Za-z_][\w.-]*=[^=]`)
 	hashedUser = pattern(`^[^:]+:(\$\w+\$|\{S?SHA\})`)
@@ -28,7 +28,7 @@ var (
 
 // isPlaceholder reports whether another tool has yet to put the real value in, or has encrypted it.
 func isPlaceholder(s string) bool {
-	return strings.ContainsAny(s, "${<([_%@:.…") && placeholder().MatchString(s)
+	return strings.ContainsAny(s, "${<([_%@:.*…") && placeholder().MatchString(s)
 }
 
 // isOneWord reports whether s is text without white space.

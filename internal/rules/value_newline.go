@@ -48,8 +48,5 @@ func checkValueNewline(s *Subject) []Problem {
 	if v.Via == layer.Base64Layer {
 		p.Defect, p.Remedy = "decodes to a value that ends in a newline", "encode it with printf %s, not echo"
 	}
-	if isAuth {
-		p.Defect = "has an auth that " + p.Defect
-	}
 	return []Problem{p}
 }
