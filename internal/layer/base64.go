@@ -36,8 +36,12 @@ type Base64 struct {
 	source string
 }
 
-// foreignSpace is white space that no decoder forgives, with what editors and chat programs add.
-const foreignSpace = text.Blanks + "\u00a0\u200b\ufeff"
+const (
+	// unicodeSpace is what editors and chat programs add unseen.
+	unicodeSpace = "\u00a0\u200b\ufeff"
+	// foreignSpace is white space that no base64 decoder forgives.
+	foreignSpace = text.Blanks + unicodeSpace
+)
 
 // Certain reports whether Decoded is the only possible reading.
 func (b *Base64) Certain() bool { return b.Fault <= ExcessPadding }
@@ -48,14 +52,19 @@ func Encode(s string) string { return base64.StdEncoding.EncodeToString([]byte(s
 // ReadBase64 judges s as Kubernetes does: CR and LF are dropped, and anything else must be standard base64.
 func ReadBase64(s string, paddingOptional bool) *Base64 {
 	b := &Base64{source: s, At: text.Span{End: len(s)}}
-	if HasMarker(s) {
+	// Nearly every value is canonical, and needs none of the guesses below.
+	if decoded, err := base64.StdEncoding.Strict().DecodeString(s); err == nil && base64.StdEncoding.EncodedLen(len(decoded)) == len(s) {
+		b.Decoded = string(decoded)
+		return b
+	}
+	if HasMarker(s) && len(findMarkers(s)) > 0 {
 		b.Fault, b.Decoded = UnencodedPEM, s
 		return b
 	}
 	words := strings.FieldsFunc(s, isSpace)
 	compact := strings.Join(words, "")
 	body := strings.TrimRight(compact, "=")
-	standard := strings.NewReplacer("-", "+", "_", "/").Replace(body)
+	standard := strings.ReplaceAll(strings.ReplaceAll(body, "-", "+"), "_", "/")
 	decoded, err := base64.RawStdEncoding.DecodeString(standard)
 	if err != nil || body == "" && compact != "" {
 		if b.Fault = NotBase64; arePaddedChunks(compact) {
@@ -73,7 +82,7 @@ func ReadBase64(s string, paddingOptional bool) *Base64 {
 	switch {
 	case strings.ContainsAny(inner, foreignSpace) && !isWrapped(words, b.Decoded),
 		standard != body && (!plainly || strings.ContainsAny(body, "+/")),
-		padding < due && !plainly && !paddingOptional:
+		!plainly && (padding > due || padding < due && !paddingOptional):
 		b.Fault, b.Decoded = NotBase64, ""
 	case standard != body:
 		at := strings.IndexAny(s, "-_")
@@ -132,14 +141,18 @@ func guessBase64(s string) *Base64 {
 }
 
 // Shape describes how the text is wrapped: the width of its first line, and what follows that line.
-// The width is 0 for one line.
+// The width is 0 for one line, and for lines that follow no pattern.
 func (b *Base64) Shape() (width int, separator string) {
 	inner := strings.TrimFunc(b.source, isSpace)
 	width = strings.IndexFunc(inner, isSpace)
 	if width < 0 {
 		return 0, ""
 	}
-	return width, inner[width : len(inner)-len(strings.TrimLeftFunc(inner[width:], isSpace))]
+	separator = inner[width : len(inner)-len(strings.TrimLeftFunc(inner[width:], isSpace))]
+	if !isWrappedAt(strings.Split(inner, separator), width) {
+		return 0, ""
+	}
+	return width, separator
 }
 
 // EncodeAlike encodes s with this text's wrapping and surrounding white space,

@@ -14,8 +14,9 @@ func isWrapped(words []string, decoded string) bool {
 	if isASCIIText(decoded) || isDER(decoded) {
 		return true
 	}
+	padded := strings.HasSuffix(words[len(words)-1], "=")
 	for _, word := range words[:len(words)-1] {
-		if len(word) < narrowestWrap && !strings.HasSuffix(words[len(words)-1], "=") || readsAsWords(word) && len(word) < narrowestWrap {
+		if len(word) < narrowestWrap && (!padded || readsAsWords(word)) {
 			return false
 		}
 	}
@@ -31,8 +32,10 @@ func plainlyBase64(body, decoded string, padded, exact bool) bool {
 	switch {
 	case !exact:
 		return false
-	case padded, isDER(decoded), IsText(decoded) && (len(decoded) >= 8 || isASCIIText(decoded) && !readsAsWords(body)):
+	case isDER(decoded), IsText(decoded) && (padded || len(decoded) >= 8 || isASCIIText(decoded) && !readsAsWords(body)):
 		return true
+	case padded:
+		return !readsAsWords(body)
 	}
 	prefix, _, separated := strings.Cut(strings.ReplaceAll(body, "-", "_"), "_")
 	isToken := separated && len(prefix) >= 2 && strings.IndexFunc(prefix, func(r rune) bool { return !unicode.IsLower(r) }) < 0
@@ -62,4 +65,8 @@ func readsAsWords(s string) bool {
 	return len(s) >= 4*runs
 }
 
-func isASCIIText(s string) bool { return utf8.RuneCountInString(s) == len(s) && IsText(s) }
+func isASCIIText(s string) bool { return isASCII(s) && IsText(s) }
+
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
+}

@@ -1,47 +1,13 @@
 package layer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
-const (
-	dashes       = "-----"
-	openSSHLabel = "OPENSSH PRIVATE KEY"
-	// anyDash includes what word processors turn dashes into.
-	anyDash      = "-–—"
-	longestLabel = 48
-)
-
-// EncodedMarkers are how "-----BEGIN" reads in base64 at each of the three alignments, and encoded twice.
-var EncodedMarkers = [...]string{"LS1CRUdJT", "LS0tQkVHSU", "0tLUJFR0lO", "TFMwdExTMUNSVWRKV"}
-
-// ShowsEncodedMarker reports whether s looks like the base64 of something with PEM in it.
-func ShowsEncodedMarker(s string) bool {
-	for _, marker := range EncodedMarkers {
-		if strings.Contains(s, marker) {
-			return true
-		}
-	}
-	return false
-}
-
-// HasMarker reports whether s has a BEGIN after dashes.
-func HasMarker(s string) bool {
-	for at := range text.Occurrences(s, "BEGIN") {
-		if MarkerAt(s, at) {
-			return true
-		}
-	}
-	return false
-}
-
-// MarkerAt reports whether dashes precede the word at offset at.
-func MarkerAt(s string, at int) bool {
-	before := s[max(at-len("—"), 0):at]
-	return len(before)-len(strings.TrimRight(before, anyDash)) >= len("--")
-}
+const openSSHLabel = "OPENSSH PRIVATE KEY"
 
 // PEM is what a text holds between BEGIN and END markers, read as leniently as a person would.
 type PEM struct {
@@ -70,16 +36,11 @@ type Block struct {
 // IsOpenSSH reports whether the block is read by ssh, which forgives less than OpenSSL.
 func (b *Block) IsOpenSSH() bool { return b.Label == openSSHLabel }
 
-// marker is a BEGIN or END line.
-type marker struct {
-	text.Span
-	begins bool
-	label  string
-	exact  bool // five dashes on either side
-}
-
 // ScanPEM finds the blocks in s and what is wrong with them.
-func ScanPEM(s string) *PEM {
+func ScanPEM(s string) *PEM { return scanPEM(s, false) }
+
+// scanPEM takes no block for a quotation if s is declared to be PEM, whatever text surrounds it.
+func scanPEM(s string, declared bool) *PEM {
 	p := &PEM{text: s}
 	markers := findMarkers(s)
 	var blocks []Block
@@ -97,135 +58,60 @@ func ScanPEM(s string) *PEM {
 			blocks = append(blocks, block)
 		}
 	}
-	p.diagnose(blocks, onlyComments(s, armour))
+	p.diagnose(blocks, declared || onlyComments(s, armour))
 	p.Embedded = len(p.Blocks) < len(blocks)
 	return p
 }
 
-// Markers are the spans of the well-formed BEGIN and END lines in s.
-func Markers(s string) []text.Span {
-	var spans []text.Span
-	for _, m := range findMarkers(s) {
-		if m.exact {
-			spans = append(spans, m.Span)
-		}
-	}
-	return spans
-}
-
-func findMarkers(s string) []marker {
-	var markers []marker
-	for at := 0; ; {
-		n := strings.IndexAny(s[at:], anyDash)
-		if n < 0 {
-			return markers
-		}
-		start := at + n
-		at = len(s) - len(strings.TrimLeft(s[start:], anyDash))
-		if m, ok := readMarker(s, start, at); ok {
-			markers, at = append(markers, m), m.End
-		}
-	}
-}
-
-func readMarker(s string, start, word int) (marker, bool) {
-	rest, begins := strings.CutPrefix(s[word:], "BEGIN")
-	if !begins {
-		rest = strings.TrimPrefix(rest, "END")
-	}
-	labelEnd := text.Skip(rest[:min(len(rest), longestLabel)], 0, " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")
-	after := strings.TrimLeft(rest[labelEnd:], anyDash)
-	closing := rest[labelEnd : len(rest)-len(after)]
-	if len(rest) == len(s)-word || !MarkerAt(s, word) || !text.Is(rest, 0, " ") || labelEnd < 2 {
-		return marker{}, false
-	}
-	// In a glued pair, the second half of the dashes opens the next marker.
-	if strings.HasPrefix(after, "BEGIN") && len(closing) > len(dashes) && strings.HasSuffix(closing, dashes) {
-		closing = closing[:len(closing)-len(dashes)]
-	}
-	label := strings.TrimSpace(rest[:labelEnd])
-	return marker{
-		Span:   text.Span{Start: start, End: len(s) - len(rest) + labelEnd + len(closing)},
-		begins: begins,
-		label:  label,
-		exact:  s[start:word] == dashes && closing == dashes && len(label) == labelEnd-1,
-	}, true
-}
-
-// escapedBreaks are line breaks that were escaped once or twice and never expanded.
-var escapedBreaks = []string{`\\r\\n`, `\\n`, `\r\n`, `\n`}
-
-func escapedBreakLen(s string) int {
-	for _, escape := range escapedBreaks {
-		if strings.HasPrefix(s, escape) {
-			return len(escape)
-		}
-	}
-	return 0
+// Sound reports whether every consumer but ssh can read the blocks.
+func (p *PEM) Sound() bool {
+	return len(p.Blocks) > 0 && (len(p.Faults) == 0 || p.Faults[0].Defect == NoFinalNewline)
 }
 
 func readBlock(s string, begin, next marker) (b Block, real bool) {
-	b = Block{Label: begin.label, Span: text.Span{Start: begin.Start, End: next.Start}, begin: begin}
+	b = Block{Label: begin.label, Span: begin.Span, begin: begin}
 	inside := s[begin.End:next.Start]
-	if !next.begins {
-		b.end, b.Span.End = next, next.End
-	}
-	if b.escaped = strings.Contains(inside, `\n`); b.escaped {
-		for _, escape := range escapedBreaks {
-			inside = strings.ReplaceAll(inside, escape, "\n")
-		}
-	}
-	words := strings.FieldsFunc(inside, isSpace)
-	for len(words) >= 2 && (words[0] == "Proc-Type:" || words[0] == "DEK-Info:") {
-		b.headers, words = append(b.headers, words[0]+" "+words[1]), words[2:]
+	b.lines = strings.FieldsFunc(expandBreaks(inside), isSpace)
+	if w := b.lines; len(w) >= 4 && w[0] == "Proc-Type:" && w[1] == "4,ENCRYPTED" && w[2] == "DEK-Info:" && namesCipher(w[3]) {
+		b.headers, b.lines = []string{w[0] + " " + w[1], w[2] + " " + w[3]}, w[4:]
 	}
 	if next.begins {
-		words = leadingBody(words)
-		b.Span.End = text.SkipBack(s, next.Start, text.Spaces)
+		b.lines = leadingBody(b.lines)
+		for _, line := range b.lines {
+			b.Span.End += strings.Index(s[b.Span.End:], line) + len(line)
+		}
+	} else {
+		b.end, b.Span.End = next, next.End
 	}
-	b.lines = words
+	b.escaped = strings.Contains(b.Span.Of(s), `\n`)
 	if strings.HasPrefix(b.Label, "PGP ") || strings.HasPrefix(b.Label, "AGE ") {
 		return b, false
 	}
 	var state integrity
-	state, b.Bytes = judgeBody(b.Label, words, len(b.headers) > 0)
+	state, b.Bytes = judgeBody(b.Label, b.lines, len(b.headers) > 0)
 	return b, state != dummy
 }
 
+// namesCipher reports whether a word is a cipher and its initialisation vector, as in AES-128-CBC,0A1B.
+func namesCipher(word string) bool {
+	return strings.Contains(word, ",") && allBase64(strings.NewReplacer("-", "", ",", "").Replace(word))
+}
+
 // leadingBody takes the full lines after a BEGIN that has no END, and the short one that ends them.
-// It takes nothing when dots show that the rest was left out on purpose.
+// It takes nothing when the next word shows that the rest was left out on purpose.
 func leadingBody(words []string) []string {
 	for i, word := range words {
-		if strings.Contains(word, "..") || strings.Contains(word, "…") {
+		if isElision(word) {
 			return nil
 		}
-		if !allBase64(word) || i > 0 && len(words[i-1]) < len(words[0]) {
+		if !allBase64(word) || i > 0 && len(words[i-1]) < len(words[0])-1 {
 			return words[:i]
 		}
 	}
 	return words
 }
 
-// onlyComments reports whether the text around the blocks is no more than bundles carry:
-// comments, and the attributes that openssl prints.
-func onlyComments(s string, blocks []text.Span) bool {
-	at := 0
-	for _, block := range append(blocks, text.Span{Start: len(s), End: len(s)}) {
-		for line := range strings.Lines(s[at:block.Start]) {
-			if !isBundleComment(strings.TrimFunc(line, isSpace)) {
-				return false
-			}
-		}
-		at = block.End
-	}
-	return true
-}
-
-func isBundleComment(line string) bool {
-	for _, prefix := range []string{"#", "subject=", "issuer=", "Bag Attributes", "Key Attributes", "friendlyName:", "localKeyID:"} {
-		if strings.HasPrefix(line, prefix) {
-			return !strings.HasPrefix(line, "#!")
-		}
-	}
-	return escapedBreakLen(line) == len(line)
+func isWrappedAt(lines []string, width int) bool {
+	last := len(lines) - 1
+	return len(lines[last]) <= width && !slices.ContainsFunc(lines[:last], func(line string) bool { return len(line) != width })
 }

@@ -31,7 +31,7 @@ const (
 // Decoder is who takes the first layer off a field. They differ in what they forgive.
 type Decoder uint8
 
-// The decoders. All but the last two decode base64.
+// The decoders. All but the first and the last decode base64.
 const (
 	NoDecoder Decoder = iota
 	APIServer
@@ -57,6 +57,8 @@ const (
 	LastApplied
 	ShellScript
 )
+
+func (c Content) isPEM() bool { return c == OptionalPEM || c == RequiredPEM }
 
 // Expect is what a field is known to hold.
 type Expect struct {
@@ -109,8 +111,8 @@ func (v *Value) unwrap(depth int, eager bool) error {
 			return v.holdStrings(v.JSON.Roots[0], v.authPlace(), depth, eager)
 		}
 	case HasMarker(v.Text):
-		v.PEM = ScanPEM(v.Text)
-	case eager || v.Expect.Content == OptionalPEM || v.Expect.Content == RequiredPEM || ShowsEncodedMarker(v.Text):
+		v.PEM = scanPEM(v.Text, v.Expect.Content.isPEM())
+	case eager || v.Expect.Content.isPEM() || ShowsEncodedMarker(v.Text):
 		if v.Base64 = guessBase64(v.Text); v.Base64 != nil {
 			inner := &Value{Text: v.Base64.Decoded, Via: Base64Layer, Outer: v}
 			v.Inner = append(v.Inner, inner)

@@ -9,7 +9,7 @@ import (
 // pemSigns include the base64 fields, where wrapping can cut an encoded marker in two.
 var pemSigns = []*sieve.Sign{sieve.PEM, kube.Secrets, kube.ConfigMaps, kube.Bundles, kube.Credentials, kube.Generators}
 
-const pemSilence = "Markers in prose, schemas, scripts, comments and nested files. Dummy bodies. PGP and age armour."
+const pemSilence = "Markers in prose, schemas, scripts, comments and nested files. Dummy and shortened bodies. A block whose BEGIN is commented out. PGP and age armour."
 
 // pemProblems reports each defect that describe knows once, however many blocks have it.
 func pemProblems(s *Subject, describe func(layer.Defect, *layer.Block) (Problem, bool)) []Problem {

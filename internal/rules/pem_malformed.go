@@ -13,6 +13,7 @@ var pemMalformed = &Rule{
 		"judged by the length that it declares, so a certificate that only OpenSSL accepts is left alone.",
 	Cases: []Case{
 		{"a BOM, indented markers, a blank line or a no-break space in the body, CR alone as a line break", Error, Safe},
+		{"an encrypted key that lost the blank line after its headers, or was wrapped anew", Error, Safe},
 		{"CRLF or stray white space around the markers of an OpenSSH key", Error, Safe},
 		{"backslash-n as two characters, which some programs expand", Error, Unsafe},
 		{"lost lines, a missing or different END, wrong dashes, text before an OpenSSH key", Error, NoFix},
@@ -55,6 +56,9 @@ func describeMalformed(defect layer.Defect, b *layer.Block) (Problem, bool) {
 	case layer.BlankLine:
 		safe("has a blank line inside a PEM block", "remove the blank line")
 		p.Consequence = "OpenSSL, curl, Python and Node cannot read the block"
+	case layer.LooseHeaders:
+		safe("has an encrypted key without a blank line and then lines of 64 after its headers", "lay the key out as OpenSSL writes it")
+		p.Consequence = "OpenSSL cannot read the key"
 	case layer.CarriageReturns:
 		safe("has carriage returns that its readers do not take for line breaks", "end its lines with LF")
 	case layer.ForeignSpace:
