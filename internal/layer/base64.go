@@ -118,11 +118,15 @@ func arePaddedChunks(compact string) bool {
 
 func allBase64(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (c < '/' || c > '9') && c != '+' && c != '=' {
+		if !isBase64(s[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+func isBase64(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '/' <= c && c <= '9' || c == '+' || c == '='
 }
 
 // shortestGuess keeps short words, which often decode by chance, from being taken for base64.

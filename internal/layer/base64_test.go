@@ -68,7 +68,7 @@ func TestDockerTakesAllThePaddingOrNone(t *testing.T) {
 func TestEncodeAlike(t *testing.T) {
 	for source, want := range map[string]string{
 		"a2lsbg==":         "c3RvbmV3YXJl",
-		" a2lsbg==\n":      " c3RvbmV3YXJl\n",
+		"\na2lsbg==\n":     "\nc3RvbmV3YXJl\n",
 		"a2lsb\r\ng==\r\n": "c3Rvb\r\nmV3YX\r\nJl\r\n",
 		"a\n\n\n\n2lsbg==": "c3RvbmV3YXJl",
 		"a2l\nsb\ng==\n":   "c3RvbmV3YXJl\n",

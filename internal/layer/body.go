@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/manifest-guard/manifest-guard/internal/text"
 )
@@ -76,6 +77,18 @@ func fewestLines(label string) int {
 		return 3
 	}
 	return 4
+}
+
+// hasStrays reports whether a body would be whole without the characters that are no base64.
+func hasStrays(label string, lines []string) bool {
+	body := strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf || !isBase64(byte(r)) {
+			return -1
+		}
+		return r
+	}, strings.Join(lines, ""))
+	state, _ := judgeBody(label, []string{body}, false)
+	return state == whole
 }
 
 // hasProse finds words where a body has lines.

@@ -66,6 +66,11 @@ func TestHasFiller(t *testing.T) {
 	sorts(t, hasFiller, []string{"MIIxxxxxx", "000000"}, []string{"MIIxxxxx", "AAAAAAAAAA", "//////////"})
 }
 
+func TestHasStrays(t *testing.T) {
+	body := Encode(derOf(rootA))
+	sorts(t, func(s string) bool { return hasStrays("CERTIFICATE", []string{s}) }, []string{`"` + body + `"`, "é" + body}, []string{"...", body[:64] + "..."})
+}
+
 func TestIsElision(t *testing.T) {
 	sorts(t, isElision, []string{"MIIC...", "…", "<rest", "[snip]", "(cut)", "Snip", "MIIREDACTED"}, []string{"AQAB", "Root", "#", linesOf(noise("a"))[0]})
 }

@@ -27,10 +27,11 @@ type Block struct {
 	// Bytes is the decoded body, and empty when a part of it is lost.
 	Bytes string
 
-	begin, end marker // end has no label when it is missing
+	begin, end marker // one that is missing has no span
 	headers    []string
 	lines      []string
 	escaped    bool
+	strays     bool // the body is whole but for characters that are no base64
 }
 
 // IsOpenSSH reports whether the block is read by ssh, which forgives less than OpenSSL.
@@ -45,16 +46,22 @@ func scanPEM(s string, declared bool) *PEM {
 	markers := findMarkers(s)
 	var blocks []Block
 	var armour []text.Span
-	for i, begin := range markers {
-		if !begin.begins {
+	for i, m := range markers {
+		var block Block
+		var genuine bool
+		switch {
+		case m.begins && i+1 < len(markers):
+			block, genuine = readBlock(s, m, markers[i+1])
+		case m.begins:
+			block, genuine = readBlock(s, m, marker{Span: text.Span{Start: len(s), End: len(s)}, begins: true})
+		case i == 0:
+			block, genuine = readBackward(s, 0, m)
+		case !markers[i-1].begins:
+			block, genuine = readBackward(s, markers[i-1].End, m)
+		default:
 			continue
 		}
-		next := marker{Span: text.Span{Start: len(s), End: len(s)}, begins: true}
-		if i+1 < len(markers) {
-			next = markers[i+1]
-		}
-		block, real := readBlock(s, begin, next)
-		if armour = append(armour, block.Span); real {
+		if armour = append(armour, block.Span); genuine {
 			blocks = append(blocks, block)
 		}
 	}
@@ -68,7 +75,7 @@ func (p *PEM) Sound() bool {
 	return len(p.Blocks) > 0 && (len(p.Faults) == 0 || p.Faults[0].Defect == NoFinalNewline)
 }
 
-func readBlock(s string, begin, next marker) (b Block, real bool) {
+func readBlock(s string, begin, next marker) (b Block, genuine bool) {
 	b = Block{Label: begin.label, Span: begin.Span, begin: begin}
 	inside := s[begin.End:next.Start]
 	b.lines = strings.FieldsFunc(expandBreaks(inside), isSpace)
@@ -89,7 +96,27 @@ func readBlock(s string, begin, next marker) (b Block, real bool) {
 	}
 	var state integrity
 	state, b.Bytes = judgeBody(b.Label, b.lines, len(b.headers) > 0)
-	return b, state != dummy
+	if state == dummy && !next.begins {
+		b.strays = hasStrays(b.Label, b.lines)
+	}
+	return b, state != dummy || b.strays
+}
+
+// readBackward reads the lines before an END that has no BEGIN. Only a whole body counts.
+func readBackward(s string, from int, end marker) (b Block, genuine bool) {
+	words := strings.FieldsFunc(s[from:end.Start], isSpace)
+	first := max(len(words)-1, 0)
+	for first > 0 && len(words[first-1]) >= openSSLWidth && allBase64(words[first-1]) {
+		first--
+	}
+	b = Block{Label: end.label, Span: end.Span, end: end, lines: words[first:]}
+	if state, _ := judgeBody(b.Label, b.lines, false); state != whole {
+		return b, false
+	}
+	for _, line := range slices.Backward(b.lines) {
+		b.Span.Start = strings.LastIndex(s[:b.Span.Start], line)
+	}
+	return b, true
 }
 
 // namesCipher reports whether a word is a cipher and its initialisation vector, as in AES-128-CBC,0A1B.

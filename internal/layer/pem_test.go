@@ -64,7 +64,11 @@ func pemCases() []pemCase {
 		{"a comment before an OpenSSH key", "# a\n" + sshKey, TextBeforeKey, ""},
 		{"a prompt after END", bare + "%", TextAfterEnd, ""},
 		{"a lost line", rootA[:28+65] + rootA[28+2*65:], LostLines, ""},
-		{"no END", rootA[:strings.Index(rootA, "-----END")] + "Root two\n" + rootB, MissingEnd, ""},
+		{"no END", replace(rootA, "-----END CERTIFICATE-----", "Root two") + rootB, MissingEnd, ""},
+		{"no BEGIN", rootB + replace(rootA, "-----BEGIN CERTIFICATE-----", "# a"), MissingBegin, ""},
+		{"no first BEGIN", replace(rootA, "-----BEGIN CERTIFICATE-----\n", "") + rootB, MissingBegin, ""},
+		{"stray characters", replace(rootA, "\nM", "\n>M"), StrayCharacters, ""},
+		{"a comment before a folded OpenSSH key", "# a\n" + fold(sshKey), TextBeforeKey, ""},
 		{"another END", replace(rootA, "END CERTIFICATE", "END X509 CRL"), DifferentEnd, ""},
 		{"a word processor's dashes", replace(rootA, dashes, "—–"), WrongDashes, ""},
 	}
@@ -139,7 +143,7 @@ func repairAll(t *testing.T, source string, declared bool) *PEM {
 func wholeBlocks(source string) []string {
 	var found []string
 	for _, b := range scanPEM(source, true).Blocks {
-		if b.Bytes != "" && b.end.label != "" {
+		if b.Bytes != "" && b.end.Len() > 0 {
 			found = append(found, b.Label+b.Bytes)
 		}
 	}

@@ -13,6 +13,8 @@ type Defect uint8
 // The defects. Those up to TextBeforeKey have no repair.
 const (
 	LostLines Defect = iota + 1
+	StrayCharacters
+	MissingBegin
 	MissingEnd
 	DifferentEnd
 	WrongDashes
@@ -52,13 +54,7 @@ func (p *PEM) diagnose(blocks []Block, bare bool) {
 			continue
 		}
 		p.Blocks = append(p.Blocks, *b)
-		defect, at := p.ownDefect(b, around)
-		if defect == 0 && b.IsOpenSSH() {
-			defect, at = p.openSSHDefect(b, around, bare)
-		} else if defect == 0 {
-			defect, at = p.openSSLDefect(b)
-		}
-		if defect != 0 {
+		if defect, at := p.defectOf(b, around, bare); defect != 0 {
 			p.add(defect, at, p.relay(b, around))
 		} else {
 			p.checkGlue(b, around)
@@ -78,11 +74,29 @@ func (p *PEM) add(defect Defect, at text.Span, edit text.Edit) {
 	p.Faults = append(p.Faults, Fault{Defect: defect, At: at, Block: len(p.Blocks) - 1, edit: edit})
 }
 
-// ownDefect finds what stops Go, OpenSSL and ssh alike, or at least one reader of any kind of block.
-func (p *PEM) ownDefect(b *Block, around setting) (Defect, text.Span) {
-	s := p.text
+// defectOf looks for what has no repair first, so that no repair is offered that would not be enough.
+func (p *PEM) defectOf(b *Block, around setting, bare bool) (Defect, text.Span) {
+	if defect, at := p.lastingDefect(b, around, bare); defect != 0 {
+		return defect, at
+	}
+	if defect, at := p.layoutDefect(b, around); defect != 0 {
+		return defect, at
+	}
+	if b.IsOpenSSH() {
+		return p.openSSHDefect(b, around)
+	}
+	return p.openSSLDefect(b)
+}
+
+func (p *PEM) lastingDefect(b *Block, around setting, bare bool) (Defect, text.Span) {
+	lead, _ := trimGapLeft(around.lead.Of(p.text))
+	after, _ := trimGapLeft(around.after.Of(p.text))
 	switch {
-	case b.end.label == "":
+	case b.strays:
+		return StrayCharacters, b.begin.Span
+	case b.begin.Len() == 0:
+		return MissingBegin, b.end.Span
+	case b.end.Len() == 0:
 		return MissingEnd, b.begin.Span
 	case b.Bytes == "":
 		return LostLines, b.begin.Span
@@ -92,8 +106,17 @@ func (p *PEM) ownDefect(b *Block, around setting) (Defect, text.Span) {
 		return WrongDashes, b.end.Span
 	case b.end.label != b.Label:
 		return DifferentEnd, b.end.Span
+	case after != "" && !opensText(after):
+		return TextAfterEnd, around.after
+	case b.IsOpenSSH() && bare && around.first && lead != "":
+		return TextBeforeKey, b.begin.Span
 	}
-	inside := b.inside()
+	return 0, text.Span{}
+}
+
+// layoutDefect finds the faults in line breaks and white space that matter to a block of any kind.
+func (p *PEM) layoutDefect(b *Block, around setting) (Defect, text.Span) {
+	s, inside := p.text, b.inside()
 	before, escapeBefore := trimGapRight(around.before.Of(s))
 	after, escapeAfter := trimGapLeft(around.after.Of(s))
 	beginLineEnd, endIndent := text.Skip(s, inside.Start, text.Blanks), text.SkipBack(s, inside.End, text.Blanks)
@@ -111,8 +134,6 @@ func (p *PEM) ownDefect(b *Block, around setting) (Defect, text.Span) {
 		return FoldedLines, b.begin.Span
 	case !text.StartsLine(s, endIndent):
 		return FoldedLines, b.end.Span
-	case after != "" && !opensText(after):
-		return TextAfterEnd, around.after
 	case before != "" && !around.follows:
 		return FoldedLines, b.begin.Span
 	case strings.Contains(around.before.Of(s), text.BOM) && !around.follows:
@@ -141,7 +162,7 @@ func startsAfterLoneCR(s string, around setting) bool {
 }
 
 // openSSHDefect finds what only ssh minds: it wants its markers exact, and the key first in the file.
-func (p *PEM) openSSHDefect(b *Block, around setting, bare bool) (Defect, text.Span) {
+func (p *PEM) openSSHDefect(b *Block, around setting) (Defect, text.Span) {
 	s := p.text
 	switch {
 	case s[b.begin.End] == '\r':
@@ -152,11 +173,8 @@ func (p *PEM) openSSHDefect(b *Block, around setting, bare bool) (Defect, text.S
 		return KeyWhitespace, b.begin.Span
 	case around.after.Len() > 0 && strings.TrimFunc(around.after.Of(s), isSpace) == "" && !around.precedes:
 		return KeyWhitespace, around.after
-	case !around.first || around.lead.Len() == 0:
-	case strings.TrimFunc(around.lead.Of(s), isSpace) == "":
+	case around.first && around.lead.Len() > 0 && strings.TrimFunc(around.lead.Of(s), isSpace) == "":
 		return KeyWhitespace, around.lead
-	case bare:
-		return TextBeforeKey, b.begin.Span
 	}
 	return 0, text.Span{}
 }

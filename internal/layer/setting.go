@@ -66,7 +66,7 @@ func standsAlone(s string, b *Block, around setting, inBundle, previousKept bool
 	switch {
 	case around.follows:
 		return previousKept
-	case !inBundle, strings.TrimFunc(around.before.Of(s), isSpace) != "", after != "" && !opensText(after):
+	case !inBundle, b.strays, strings.TrimFunc(around.before.Of(s), isSpace) != "", after != "" && !opensText(after):
 		return false
 	case around.atMargin() && !b.escaped:
 		return true
@@ -91,16 +91,16 @@ func opensText(s string) bool {
 	return s[0] == '#' || s[0] < unicode.MaxASCII && unicode.IsLetter(rune(s[0]))
 }
 
+// pasteMarks are what comes along when PEM is copied from a terminal or out of a string.
+const pasteMarks = "%$\"'`"
+
 // onlyComments reports whether the text around the blocks is no more than bundles carry: comments,
-// the attributes that openssl prints, and a stray word on an END line, such as a shell's prompt.
+// the attributes that openssl prints, and paste marks after an END marker.
 func onlyComments(s string, blocks []text.Span) bool {
 	at := 0
 	for i, block := range append(slices.Clip(blocks), text.Span{Start: len(s), End: len(s)}) {
 		if i > 0 {
-			end := text.LineEnd(s[:block.Start], at)
-			if (end < block.Start || i == len(blocks)) && !strings.ContainsAny(strings.TrimSpace(s[at:end]), text.Blanks) {
-				at = end
-			}
+			at = text.Skip(s[:block.Start], at, pasteMarks)
 		}
 		for line := range strings.Lines(s[at:block.Start]) {
 			if !isBundleComment(line) {

@@ -36,6 +36,9 @@ func quotations() map[string]string {
 		"JSON with a comment":              "{ // roots\n\"ca\": " + strconv.Quote(rootA) + "}",
 		"XML":                              "<ca>" + bare + "</ca>",
 		"a properties file":                "ca=\\\n" + strings.ReplaceAll(rootA, "\n", " \\\n"),
+		"a quoted mail":                    "> " + strings.ReplaceAll(bare, "\n", "\n> "),
+		"a list with commas":               bare + "," + bare,
+		"continued lines beside a block":   heredoc + "ca=\\\n" + strings.ReplaceAll(bare, "\n", "\\\n"),
 		"Markdown":                         "Paste this:\n\n" + indent(indent(rootA)),
 		"prose":                            "It looks like " + fold(rootA) + " when it is folded.",
 		"prose that ends in a key":         "The demo uses this key.\n\n" + sshKey,
@@ -78,7 +81,7 @@ func TestOnlyComments(t *testing.T) {
 		at := strings.Index(s, "BLOCK")
 		return onlyComments(s, []text.Span{{Start: at, End: at + len("BLOCK")}})
 	},
-		[]string{"BLOCK", "\n# root\nBLOCK\n\n", "Bag Attributes\n    friendlyName: a\nsubject=CN = a\nBLOCK\n", `BLOCK\n\n`, "BLOCK%\n", text.BOM + "BLOCK"},
+		[]string{"BLOCK", "\n# root\nBLOCK\n\n", "Bag Attributes\n    friendlyName: a\nsubject=CN = a\nBLOCK\n", `BLOCK\n\n`, "BLOCK% # a\n", text.BOM + "BLOCK"},
 		[]string{"#!/bin/sh\nBLOCK", "ca: |\nBLOCK", "BLOCK\nEOF\n", "BLOCK is a sample", "'BLOCK'"})
 }
 

@@ -21,6 +21,7 @@ func TestLargeValues(t *testing.T) {
 		{"base64 with one wide gap", "Q" + repeat("\n", size/2) + "UJD" + repeat("QUJD", size/8), APIServer, 0},
 		{"dashes", "--BEGIN" + repeat("-", size), NoDecoder, 0},
 		{"BEGIN lines", repeat("-----BEGIN CERTIFICATE-----", 5*blocks), NoDecoder, 0},
+		{"END lines", rootA + repeat("QUJD -----END CERTIFICATE-----", 5*blocks), NoDecoder, 0},
 		{"folded blocks on one line", repeat(fold(key)+" ", blocks), NoDecoder, blocks},
 		{"glued blocks", repeat(strings.TrimSpace(key), blocks), NoDecoder, blocks - 1},
 		{"escaped blocks on one line", repeat(escape(key), blocks), NoDecoder, blocks},

@@ -16,7 +16,7 @@ var pemMalformed = &Rule{
 		{"an encrypted key that lost the blank line after its headers, or was wrapped anew", Error, Safe},
 		{"CRLF or stray white space around the markers of an OpenSSH key", Error, Safe},
 		{"backslash-n as two characters, which some programs expand", Error, Unsafe},
-		{"lost lines, a missing or different END, wrong dashes, text before an OpenSSH key", Error, NoFix},
+		{"lost lines, stray characters, a missing marker, a different END, wrong dashes, text before an OpenSSH key", Error, NoFix},
 	},
 	Silent: pemSilence + " CRLF certificates, and text between certificates.",
 	Example: Example{
@@ -35,6 +35,10 @@ func describeMalformed(defect layer.Defect, b *layer.Block) (Problem, bool) {
 	switch defect {
 	case layer.LostLines:
 		p.Defect = "has a PEM block whose body is not as long as it declares"
+	case layer.StrayCharacters:
+		p.Defect, p.Remedy = "has characters that are not base64 inside a PEM block", "remove them"
+	case layer.MissingBegin:
+		p.Defect = "has a PEM block with no BEGIN line"
 	case layer.MissingEnd:
 		p.Defect = "has a PEM block with no END line"
 	case layer.DifferentEnd:

@@ -50,7 +50,8 @@ func Losses() []Damage {
 			lines[0] = lines[0][:30] + lines[0][31:]
 			return lines
 		})},
-		{"END lost", func(s string) string { return s[:strings.Index(s, "-----END")] }},
+		{"stray characters in the body", eachBodyLine("", "$")},
+		{"END lost", func(s string) string { return strings.Split(s, "-----END")[0] }},
 		{"END has another label", replacing("END ", "END OTHER ")},
 		{"END closed by 4 dashes", func(s string) string { return strings.TrimSuffix(s, "-\n") + "\n" }},
 		{"END closed by 6 dashes", func(s string) string { return strings.TrimSuffix(s, "\n") + "-\n" }},
