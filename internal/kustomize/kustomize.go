@@ -115,17 +115,25 @@ func (f *Finder) add(kustomization, boundary, kind string, generator *document.N
 }
 
 func (f *Finder) locate(kustomization, name, boundary string) Source {
-	s := Source{Kustomization: kustomization, Given: filepath.Clean(name)}
 	if strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://") {
 		return Source{Kustomization: kustomization, Err: ErrRemote}
 	}
+	s := Source{Kustomization: kustomization, Given: filepath.Clean(name)}
 	if !filepath.IsAbs(name) {
 		s.Given = filepath.Join(filepath.Dir(kustomization), filepath.FromSlash(name))
 	}
-	if s.Path, s.Err = f.Tree.Resolve(s.Given, boundary); s.Err != nil {
+	if s.Path, s.Err = f.Tree.Resolve(s.Given, boundary); s.Err == nil && inGitFolder(s.Path[len(boundary):]) {
+		s.Err = source.ErrOutside
+	}
+	if s.Err != nil {
 		s.Path = s.Given
 	}
 	return s
+}
+
+// inGitFolder also knows a nested repository's .git, and the spellings that macOS and Windows take for it.
+func inGitFolder(path string) bool {
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(name string) bool { return strings.EqualFold(name, ".git") })
 }
 
 // pair gives a generator's tls.key its tls.crt.
