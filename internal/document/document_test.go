@@ -96,6 +96,14 @@ func TestSyntaxErrorsPointNearTheFaultAndQuoteNothing(t *testing.T) {
 	}
 }
 
+func TestSyntaxErrorsNameWhatCannotBeSeen(t *testing.T) {
+	for source, cause := range map[string]string{"a:\n\tb: c\n": "a tab", "a: b\nc:\u00a0d\ne: f\n": "no-break space", "a: \xe9\n": "UTF-8"} {
+		if _, err := Parse(source, YAML); err == nil || !strings.Contains(err.Reason, cause) {
+			t.Errorf("%q: %v", source, err)
+		}
+	}
+}
+
 func TestIsTemplate(t *testing.T) {
 	for source, want := range map[string]bool{
 		"a: {{ .a }}\n":                     true,
@@ -152,7 +160,9 @@ func FuzzScalarRange(f *testing.F) {
 				continue
 			}
 			n := values[int(pick)%len(values)]
-			doc.Align(n).Source(text.Span{End: len(n.Value)}).Of(source)
+			if whole := doc.Align(n).Source(text.Span{End: len(n.Value)}); whole.Start < n.Span.Start || whole.End > n.Span.End {
+				t.Fatalf("%q: the value at %v aligns to %v", source, n.Span, whole)
+			}
 			if edit, ok := doc.Rewrite(n, value); ok {
 				edited := text.Apply(source, []text.Edit{edit})
 				if after, err := Parse(edited, doc.Format); err != nil || !sameNodes(doc.Roots, after.Roots, map[*Node]string{n: value}) {

@@ -95,8 +95,8 @@ func (d *Document) toBlock(n *Node, value string) (text.Edit, bool) {
 // character that needs an escape, or when the block would swallow what follows it.
 func (d *Document) literal(n *Node, value string, indent int, comment string, end int) (string, bool) {
 	content := strings.TrimRight(value, "\n")
-	blankLines, clear := linesAfter(d.Source, end, indent)
-	if !clear || strings.Trim(content, text.Spaces) == "" ||
+	blankLines, outside := linesAfter(d.Source, end, indent)
+	if !outside || strings.Trim(content, text.Spaces) == "" ||
 		strings.ContainsFunc(content, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) }) {
 		return "", false
 	}
@@ -138,7 +138,7 @@ func (d *Document) literal(n *Node, value string, indent int, comment string, en
 
 // linesAfter counts the blank lines after offset end, and reports whether they and the next
 // line would all stay outside a block with the given indentation.
-func linesAfter(source string, end, indent int) (blank int, clear bool) {
+func linesAfter(source string, end, indent int) (blank int, outside bool) {
 	for at := end; at < len(source); {
 		if !text.Is(source, at, text.Breaks) {
 			return 0, false

@@ -56,7 +56,22 @@ func yamlError(source string, err error) *SyntaxError {
 		at = firstLineFailing(source, at, err)
 	}
 	at = min(at, text.LineStart(source, text.SkipBack(source, len(source), text.Spaces)))
-	return &SyntaxError{text.Skip(source, at, text.Blanks), reason}
+	return &SyntaxError{text.Skip(source, at, text.Blanks), reason + unseenCause(source, at)}
+}
+
+// unseenCause names what an editor hides, on the line at offset at or the next, where the library may have stopped.
+func unseenCause(source string, at int) string {
+	for range 2 {
+		line := source[at:text.LineEnd(source, at)]
+		if strings.Contains(line[:text.Skip(line, 0, text.Blanks)], "\t") {
+			return " (a tab indents a line here)"
+		}
+		if strings.Contains(line, ":\u00a0") || strings.HasPrefix(strings.TrimLeft(line, " "), "\u00a0") {
+			return " (there is a no-break space here)"
+		}
+		at = text.Skip(source, at+len(line), text.Breaks)
+	}
+	return ""
 }
 
 // firstLineFailing finds a badly indented line, for which the library gives the start of the enclosing collection.

@@ -44,8 +44,8 @@ func checkTLSKeyPair(s *Subject) []Problem {
 	if key == nil || len(otherChain) == 0 || otherChain[0] == nil {
 		return nil
 	}
-	public, comparable := key.PublicKey().(interface{ Equal(crypto.PublicKey) bool })
-	if !comparable {
+	public, known := key.PublicKey().(interface{ Equal(crypto.PublicKey) bool })
+	if !known {
 		return nil
 	}
 	switch slices.IndexFunc(otherChain, func(c *x509.Certificate) bool { return c != nil && public.Equal(c.PublicKey) }) {

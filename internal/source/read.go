@@ -75,17 +75,17 @@ func (Disk) Resolve(path, boundary string) (string, error) {
 	if _, err := os.Lstat(path); err != nil {
 		return "", err
 	}
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
-	if !Within(real, boundary) || Within(real, filepath.Join(boundary, ".git")) {
+	if !Within(resolved, boundary) || Within(resolved, filepath.Join(boundary, ".git")) {
 		return "", ErrOutside
 	}
-	if info, err := os.Stat(real); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(resolved); err != nil || !info.Mode().IsRegular() {
 		return "", ErrSpecial
 	}
-	return real, nil
+	return resolved, nil
 }
 
 // Within reports whether a clean absolute path is the folder dir or inside it.
