@@ -3,10 +3,12 @@ package kustomize
 
 import (
 	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/manifest-guard/manifest-guard/internal/document"
 	"github.com/manifest-guard/manifest-guard/internal/kube"
@@ -19,15 +21,18 @@ var fileNames = [...]string{"kustomization.yaml", "kustomization.yml", "Kustomiz
 // IsKustomization reports whether kustomize reads a file of this base name.
 func IsKustomization(name string) bool { return slices.Contains(fileNames[:], name) }
 
-// ErrRemote is the Err of a source that is a URL. Such a source has no path, since a URL may hold a credential.
-var ErrRemote = errors.New("a URL, which is not fetched")
+// Reasons for which a source has no path: what the kustomization gives in its place may be a secret.
+var (
+	errRemote  = errors.New("a generator reads a URL, which is not fetched")
+	errLiteral = errors.New("a secretGenerator's KEY=PATH names a file that is not there")
+)
 
 // Source is a file that a generator reads.
 type Source struct {
 	Kustomization string
 	// Given is the path that the kustomization gives, made absolute.
 	Given string
-	// Path is the file's real path, or Given if Err is set.
+	// Path is the file's real path, or Given if Err is set. Both are empty if they must not be shown.
 	Path string
 	Err  error
 	Use  kube.Use
@@ -91,8 +96,12 @@ func (f *Finder) add(kustomization, boundary, kind string, generator *document.N
 		Kind: kind, Name: generator.Get("name").Text(), Namespace: generator.Get("namespace").Text(), Type: generator.Get("type").Text(),
 	}
 	start := len(f.Sources)
-	follow := func(key, name string) {
+	follow := func(item *document.Node, key, name string) {
 		s := f.locate(kustomization, name, boundary)
+		// A literal in the wrong list has its value where the path would be.
+		if object.IsSecret() && strings.Contains(item.Text(), "=") && (errors.Is(s.Err, fs.ErrNotExist) || errors.Is(s.Err, syscall.ENAMETOOLONG)) {
+			s = Source{Kustomization: kustomization, Err: errLiteral}
+		}
 		s.Use = kube.Use{Object: object, Key: key}
 		f.Sources = append(f.Sources, s)
 	}
@@ -102,13 +111,13 @@ func (f *Finder) add(kustomization, boundary, kind string, generator *document.N
 			key, name = path.Base(key), key
 		}
 		if key != "" && name != "" {
-			follow(key, name)
+			follow(item, key, name)
 		}
 	}
 	// env is the older spelling of envs.
 	for _, item := range slices.Concat(generator.Get("envs").Items(), []*document.Node{generator.Get("env")}) {
 		if item.Text() != "" {
-			follow("", item.Text())
+			follow(item, "", item.Text())
 		}
 	}
 	f.pair(f.Sources[start:])
@@ -116,7 +125,7 @@ func (f *Finder) add(kustomization, boundary, kind string, generator *document.N
 
 func (f *Finder) locate(kustomization, name, boundary string) Source {
 	if strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://") {
-		return Source{Kustomization: kustomization, Err: ErrRemote}
+		return Source{Kustomization: kustomization, Err: errRemote}
 	}
 	s := Source{Kustomization: kustomization, Given: filepath.Clean(name)}
 	if !filepath.IsAbs(name) {

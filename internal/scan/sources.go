@@ -19,8 +19,8 @@ func (sel *selection) addSources() {
 	slices.SortStableFunc(sources, func(a, b kustomize.Source) int { return strings.Compare(a.Kustomization, b.Kustomization) })
 	for _, s := range sources {
 		switch {
-		case errors.Is(s.Err, kustomize.ErrRemote):
-			skip := engine.Skip{Reason: "a generator reads " + s.Err.Error()}
+		case s.Path == "":
+			skip := engine.Skip{Reason: s.Err.Error()}
 			if t := sel.targets[s.Kustomization]; t != nil && !slices.Contains(t.skips, skip) {
 				t.skips = append(t.skips, skip)
 			}
