@@ -59,9 +59,10 @@ func yamlError(source string, err error) *SyntaxError {
 	return &SyntaxError{text.Skip(source, at, text.Blanks), reason + unseenCause(source, at)}
 }
 
-// unseenCause names what an editor hides, on the line at offset at or the next, where the library may have stopped.
+// unseenCause names what an editor hides, on the line at offset at or on one beside it.
 func unseenCause(source string, at int) string {
-	for range 2 {
+	at = text.LineStart(source, text.SkipBack(source, at, text.Spaces))
+	for range 3 {
 		line := source[at:text.LineEnd(source, at)]
 		if strings.Contains(line[:text.Skip(line, 0, text.Blanks)], "\t") {
 			return " (a tab indents a line here)"

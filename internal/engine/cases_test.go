@@ -92,6 +92,8 @@ func structures() []fixture {
 		{name: "a patch deletes a key", text: secret("a: null\nstringData:\n  a: b")},
 		{name: "data and binaryData", text: configMap("a: b\nbinaryData:\n  a: YQ=="), finds: "key-shadowed warning none"},
 		{name: "Jinja", text: secret("{% for k in keys %}\n  a: b\n  {% endfor %}")},
+		{name: "variables that break the syntax", text: secret("a: [${A}]") + "---\n" + secret("a: @A@")},
+		{name: "JSON with comments", file: "settings.json", text: "{\n// why\n\"ca\": " + strconv.Quote(ca) + "}\n"},
 		{name: "broken, and nothing to check", text: "kind: Pod\na: [\n"},
 		{name: "certificate file", file: "ca.CRT", text: ca[:len(ca)-1] + fix("", "\n"), finds: unended},
 		{name: "key under any name", file: "id_ed25519", text: sshKey[:len(sshKey)-1] + fix("", "\n"), finds: "pem-final-newline error safe"},

@@ -142,37 +142,6 @@ func (f *File) isSecretSource() bool {
 	return slices.ContainsFunc(f.Uses, func(use kube.Use) bool { return use.Object.IsSecret() })
 }
 
-// unreadable says why a file as a whole is no text to check, or nothing.
-func (f *File) unreadable() string {
-	const sample = 8000 // as git judges it
-	switch {
-	case strings.HasPrefix(f.Text, "version https://git-lfs.github.com/spec/"):
-		return "a Git LFS pointer"
-	case strings.HasPrefix(f.Text, "\x00GITCRYPT"):
-		return "encrypted with git-crypt"
-	case len(f.Uses) > 0 && isUTF16(f.Text):
-		return "UTF-16, which kustomize takes for binary data"
-	case len(f.Uses) == 0 && strings.Contains(f.Text[:min(len(f.Text), sample)], "\x00"):
-		return "binary, or UTF-16 without a byte order mark"
-	}
-	return ""
-}
-
-// whyNotManifest says why a document that does not parse is no fault, or nothing if it is one.
-func whyNotManifest(name, source string) string {
-	for line := range trimmedLines(source) {
-		isVariable := strings.HasPrefix(line, "$") && !strings.Contains(line, ": ")
-		if isVariable || strings.HasPrefix(line, "{%") || strings.HasPrefix(line, "%{") || strings.Contains(line, "<%") {
-			return "a template for another tool; pipe in its output"
-		}
-	}
-	isObject := strings.Contains(source, "apiVersion") || strings.Contains(source, "kind:") || strings.Contains(source, `"kind"`)
-	if !isObject && (!Selects(name) || !layer.HasMarker(source)) {
-		return "it does not parse, and is no Kubernetes object"
-	}
-	return ""
-}
-
 // helmSource finds the template that helm template names at the top of a document.
 func helmSource(source string) string {
 	for line := range trimmedLines(source) {

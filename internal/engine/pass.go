@@ -85,7 +85,7 @@ func (p *pass) unparsable(part part, err *document.SyntaxError) {
 	p.ignores.incomplete = true
 	if part.template != nil {
 		p.skip(Skip{Reason: "a Go template that cannot be read unrendered; try: helm template CHART | manifest-guard -"})
-	} else if reason := whyNotManifest(p.file.Name, part.Of(p.file.Text)); reason != "" {
+	} else if reason := whyNotManifest(p.file.Name, part.Of(p.file.Text), err.Offset); reason != "" {
 		p.skip(Skip{Reason: reason})
 	} else {
 		p.parsed++

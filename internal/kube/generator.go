@@ -31,7 +31,7 @@ func (u *Use) Fields(doc *document.Document) []Field {
 		return Field{
 			Object: &u.Object, Path: (*Path)(nil).Key("data").Key(name), Key: key, Node: value, Name: name, Place: place,
 			Expect: layer.Expect{Content: contentOf(place, u.Object.Type, name)},
-			Secret: place == SecretEntry || namesCredential(name, value.Value),
+			Secret: place == SecretEntry || namesCredential(name, value),
 		}
 	}
 	if u.Key != "" {

@@ -91,7 +91,8 @@ func NamesCredential(name string) bool {
 	})
 }
 
-// namesCredential also takes "key", which names a label or an entry when its value is short.
-func namesCredential(name, value string) bool {
-	return NamesCredential(name) || len(value) >= 32 && strings.HasSuffix(strings.ToLower(name), "key")
+// namesCredential leaves out switches such as "oauth: true". It takes "key" only with a long value,
+// since a short one names a label or an entry.
+func namesCredential(name string, value *document.Node) bool {
+	return NamesCredential(name) && value.Type != document.Boolean || len(value.Value) >= 32 && strings.HasSuffix(strings.ToLower(name), "key")
 }

@@ -204,7 +204,7 @@ func (c context) field(n *document.Node) Field {
 		// The name beside a value, as in an env list, says whether it is a credential.
 		f.Name = c.owner.Get("name").Text()
 	}
-	f.Secret = c.privacy >= private || f.Place == SecretEntry || f.Expect.Decoder == layer.Docker || namesCredential(f.Name, n.Value)
+	f.Secret = c.privacy >= private || f.Place == SecretEntry || f.Expect.Decoder == layer.Docker || namesCredential(f.Name, n)
 	return f
 }
 
