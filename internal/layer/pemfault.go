@@ -44,13 +44,13 @@ type Fault struct {
 }
 
 // diagnose keeps the blocks that the text delivers as PEM, and gives each at most one fault of its own.
-// bare says that the text is PEM and nothing else, so that no block in it is a quotation.
 func (p *PEM) diagnose(blocks []Block, bare bool) {
 	settings := settingsOf(p.text, blocks)
 	inBundle, kept := isBundle(blocks, settings), false
 	for i, around := range settings {
 		b := &blocks[i]
-		if kept = !commentedOut(p.text, around) && (bare || standsAlone(p.text, b, around, inBundle, kept)); !kept {
+		around.afterKept = kept
+		if kept = isDelivered(p.text, b, around, bare, inBundle); !kept {
 			continue
 		}
 		p.Blocks = append(p.Blocks, *b)
@@ -158,7 +158,7 @@ func isLoneCR(s string, at int) bool { return text.Is(s, at, "\r") && !text.Is(s
 // startsAfterLoneCR leaves out the CR that ends the previous block's END line, which is that block's fault.
 func startsAfterLoneCR(s string, around setting) bool {
 	return !around.follows && isLoneCR(s, around.before.Start-1) &&
-		(around.first || strings.Trim(around.lead.Of(s), text.Blanks+"\r") != "")
+		(!around.afterKept || strings.Trim(around.lead.Of(s), text.Blanks+"\r") != "")
 }
 
 // openSSHDefect finds what only ssh minds: it wants its markers exact, and the key first in the file.

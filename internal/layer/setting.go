@@ -13,6 +13,7 @@ type setting struct {
 	lead          text.Span // all since the previous block
 	before, after text.Span // what shares a line with the markers
 	first         bool
+	afterKept     bool // the previous block is no quotation
 	follows       bool // another block ends on the BEGIN line
 	precedes      bool // another block begins on the END line
 }
@@ -58,20 +59,27 @@ func commentedOut(s string, around setting) bool {
 	return strings.HasPrefix(before, "#") && strings.TrimFunc(strings.TrimLeft(before, "#"), isSpace) == ""
 }
 
+// isDelivered reports whether a reader of PEM is meant to get the block.
+// bare says that the text is PEM and nothing else, so that no block in it is a quotation.
+func isDelivered(s string, b *Block, around setting, bare, inBundle bool) bool {
+	if around.follows && !around.afterKept || commentedOut(s, around) {
+		return false
+	}
+	return bare || around.follows || standsAlone(s, b, around, inBundle)
+}
+
 // standsAlone reports whether a block among other text is meant to be read where it stands,
 // as in a bundle with headings, and is not a string in a script or a value in a nested file.
-func standsAlone(s string, b *Block, around setting, inBundle, previousKept bool) bool {
+func standsAlone(s string, b *Block, around setting, inBundle bool) bool {
 	lead := strings.TrimRightFunc(around.lead.Of(s), isSpace)
 	after, _ := trimGapLeft(around.after.Of(s))
 	switch {
-	case around.follows:
-		return previousKept
 	case !inBundle, b.strays, strings.TrimFunc(around.before.Of(s), isSpace) != "", after != "" && !opensText(after):
 		return false
 	case around.atMargin() && !b.escaped:
 		return true
 	case lead == "":
-		return around.first || previousKept
+		return around.first || around.afterKept
 	}
 	return !opensValue(lead[text.LineStart(lead, len(lead)):])
 }

@@ -44,7 +44,7 @@ func quotations() map[string]string {
 		"prose that ends in a key":         "The demo uses this key.\n\n" + sshKey,
 		"a commented-out block":            "# " + strings.ReplaceAll(bare, "\n", "\n# ") + "\n" + rootB,
 		"a commented-out BEGIN":            rootB + "# " + rootA,
-		"a commented-out line":             "## " + fold(rootA) + "\n",
+		"a commented-out line":             "## " + fold(rootA+rootB) + "\n",
 		"an example cut short":             rootA[:28+4*65] + "(and so on)\n",
 		"an example with dots":             rootA[:28+4*65] + "...\n-----END CERTIFICATE-----",
 		"markers alone":                    "-----BEGIN CERTIFICATE----------END CERTIFICATE-----",

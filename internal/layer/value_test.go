@@ -129,12 +129,41 @@ func FuzzRewrap(f *testing.F) {
 		writable := true
 		root.Walk(func(v *Value) { writable = writable && (v.JSON == nil || utf8.ValidString(v.Text)) })
 		changed, made := root.Rewrap(changes)
-		if len(made) < len(leaves) && writable {
+		if !writable {
+			return
+		}
+		if len(made) != len(leaves) {
 			t.Fatalf("%d of %d changes were made", len(made), len(leaves))
 		}
-		found := slices.DeleteFunc(leavesOf(unwrap(t, changed, expect)), func(v *Value) bool { return v.Text != rootB })
-		if len(found) < len(made) {
-			t.Fatalf("%d of %d changes are found in %q", len(found), len(made), changed)
-		}
+		decodesTo(t, root, changed, rootB)
 	})
+}
+
+// decodesTo takes the layers of old off changed, and expects want in each leaf and no other change to JSON.
+func decodesTo(t *testing.T, old *Value, changed, want string) {
+	if len(old.Inner) == 0 {
+		if changed != want {
+			t.Fatalf("under %v is %q", old.Layers(), changed)
+		}
+		return
+	}
+	switch inner := old.Inner[0]; inner.Via {
+	case Base64Layer:
+		decodesTo(t, inner, ReadBase64(changed, false).Decoded, want)
+	case LiteralLayer:
+		span, _ := literalValue(changed)
+		decodesTo(t, inner, span.Of(changed), want)
+	default:
+		doc := ParseJSON(changed)
+		if doc == nil || len(doc.Scalars) != len(old.JSON.Scalars) {
+			t.Fatalf("the JSON %q became %q", old.Text, changed)
+		}
+		for i, n := range old.JSON.Scalars {
+			if at := slices.IndexFunc(old.Inner, func(v *Value) bool { return v.token == n }); at >= 0 {
+				decodesTo(t, old.Inner[at], doc.Scalars[i].Value, want)
+			} else if doc.Scalars[i].Span.Of(changed) != n.Span.Of(old.Text) {
+				t.Fatalf("another value changed in %q", changed)
+			}
+		}
+	}
 }
