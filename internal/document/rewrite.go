@@ -27,7 +27,7 @@ func (d *Document) Rewrite(n *Node, value string) (edit text.Edit, ok bool) {
 	case d.Format == JSON:
 		return text.Edit{Span: n.Span, Text: doubleQuoted(value)}, true
 	case n.IsBlock():
-		return d.rewriteBlock(n, value), true
+		return d.rewriteBlock(n, value)
 	case n.Style == Plain && d.onlyPlainFits(n):
 		return edit, false
 	}
@@ -50,18 +50,20 @@ func (d *Document) onlyPlainFits(n *Node) bool {
 
 func hasLines(value string) bool { return strings.Contains(strings.TrimRight(value, "\n"), "\n") }
 
-func (d *Document) rewriteBlock(n *Node, value string) text.Edit {
+func (d *Document) rewriteBlock(n *Node, value string) (text.Edit, bool) {
 	old := readBlock(d.Source, n.Span.Start, int(n.indent))
 	comment := d.Source[old.indicators.End:old.headerEnd]
 	span := text.Span{Start: n.Span.Start, End: max(old.end, old.headerEnd)}
 	hasComment := strings.Contains(comment, "#")
-	if oneWord := !strings.ContainsAny(value, text.Spaces+`"`); hasComment || !oneWord {
+	// Only a header may stand under its key with no indentation.
+	atMargin := n.Span.Start-text.LineStart(d.Source, n.Span.Start) <= int(n.indent)
+	if oneWord := !strings.ContainsAny(value, text.Spaces+`"`); hasComment || atMargin || !oneWord {
 		indent := old.indent
 		if indent == 0 {
 			indent = defaultIndent(n)
 		}
 		if body, ok := d.literal(n, value, indent, comment, span.End); ok {
-			return text.Edit{Span: span, Text: body}
+			return text.Edit{Span: span, Text: body}, true
 		}
 	}
 	if !hasComment {
@@ -69,7 +71,7 @@ func (d *Document) rewriteBlock(n *Node, value string) text.Edit {
 	} else if comment[0] == '#' {
 		comment = " " + comment
 	}
-	return text.Edit{Span: span, Text: inline(value, Plain, false) + comment}
+	return text.Edit{Span: span, Text: inline(value, Plain, false) + comment}, !atMargin
 }
 
 func defaultIndent(n *Node) int { return max(int(n.indent), 0) + 2 }

@@ -96,6 +96,8 @@ func structures() []fixture {
 		{name: "JSON with comments", file: "settings.json", text: "{\n// why\n\"ca\": " + strconv.Quote(ca) + "}\n"},
 		{name: "broken, and nothing to check", text: "kind: Pod\na: [\n"},
 		{name: "certificate file", file: "ca.CRT", text: ca[:len(ca)-1] + fix("", "\n"), finds: unended},
+		{name: "indented among headings", file: "ca.pem", text: "Root\n====\n" + fix(" ", "") + ca, finds: "pem-malformed error safe"},
+		{name: "DER under a certificate's name", text: secret("a.crt: " + strings.Join(strings.Split(ca, "\n")[1:strings.Count(ca, "\n")-1], ""))},
 		{name: "key under any name", file: "id_ed25519", text: sshKey[:len(sshKey)-1] + fix("", "\n"), finds: "pem-final-newline error safe"},
 	}
 }

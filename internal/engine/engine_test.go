@@ -148,6 +148,21 @@ func TestKeysSurviveMovedLinesAndNewItems(t *testing.T) {
 	}
 }
 
+func TestOldFindingsAreToldFromNewOnes(t *testing.T) {
+	literals := func(items string) string { return "secretGenerator:\n- name: a\n  literals: [" + items + "]\n" }
+	shared := secret("a: &p \"YQ==\\n\"\n  b: *p")
+	for before, after := range map[string]fixture{
+		shared:              {text: shared},
+		literals(`"B=b\n"`): {text: literals(`"A=a` + fix(`\n`, "") + `", "B=b\n"`)},
+	} {
+		old := map[Key]int{checker.Check(File{Name: "m.yaml", Text: before}, Options{}).Findings[0].Key: 1}
+		options := Options{Fix: rules.Unsafe, Old: old}
+		if got := repairedText(after.faulty(), options); got != after.repaired().Text || len(checker.Check(after.repaired(), options).Findings) > 0 {
+			t.Errorf("%q gives %q", after.faulty().Text, got)
+		}
+	}
+}
+
 func TestHelmSourceIsNamed(t *testing.T) {
 	stream := "---\n# Source: app/templates/a.yaml\n" + secret("a: x y") + "---\n" + secret("a: x y")
 	findings := checker.Check(File{Name: "<stdin>", Text: stream}, Options{}).Findings

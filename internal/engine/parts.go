@@ -47,9 +47,7 @@ func (f *File) parts(keep func(source string) bool) []part {
 	switch {
 	case len(f.Uses) > 0 && !isYAMLName(f.Name):
 	case isCertificateName(f.Name) || !Selects(f.Name) && opensWithMarker(f.Text):
-		if keep(f.Text) {
-			parts = []part{{Span: whole, format: document.Raw}}
-		}
+		parts = []part{{Span: whole, format: document.Raw}}
 	default:
 		parts = f.documents(keep)
 	}
@@ -127,7 +125,9 @@ func (e *Engine) read(file *File, p part) (*reading, *document.SyntaxError) {
 		return nil, err
 	}
 	if p.uses == nil {
-		r.Contents = e.table.Read(r.doc)
+		if r.Contents = e.table.Read(r.doc); p.format == document.Raw {
+			r.Fields[0].Expect.Content = layer.PEMFile
+		}
 		return r, nil
 	}
 	r.Contents = &kube.Contents{Encrypted: strings.Contains(file.Text, "ENC[AES256_GCM,")}

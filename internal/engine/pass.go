@@ -105,6 +105,9 @@ func (p *pass) check(r *reading) {
 		issues = append(issues, p.checkObject(r, object)...)
 	}
 	scalars := p.checkFields(r)
+	for _, s := range scalars {
+		s.drop(p.isOld)
+	}
 	p.repair(r, scalars)
 	for _, s := range scalars {
 		issues = append(issues, s.distinctIssues()...)
@@ -135,22 +138,24 @@ func (p *pass) checkObject(r *reading, object *kube.Object) []*issue {
 	return issues
 }
 
-// admit applies the ignore comments, the settings and the list of old findings.
-func (p *pass) admit(found *issue) bool {
-	if p.ignores.silences(found.rule.Name, found.anchors) {
-		return false
-	}
+// applies honours the ignore comments and the settings.
+func (p *pass) applies(found *issue) bool {
 	if severity, set := p.options.Severities[found.rule.Name]; set {
 		found.Severity = severity
 	}
-	if found.Severity != rules.Off && len(p.old) > 0 {
-		if key := found.key(); p.old[key] > 0 {
-			p.old[key]--
-			return false
-		}
-	}
-	return found.Severity != rules.Off
+	return !p.ignores.silences(found.rule.Name, found.anchors) && found.Severity != rules.Off
 }
+
+// isOld uses up one of the old findings, if the issue is one.
+func (p *pass) isOld(found *issue) bool {
+	if len(p.old) == 0 || p.old[found.key()] == 0 {
+		return false
+	}
+	p.old[found.key()]--
+	return true
+}
+
+func (p *pass) admit(found *issue) bool { return p.applies(found) && !p.isOld(found) }
 
 func (i *issue) key() Key {
 	key := Key{Rule: i.rule.Name, Object: i.object.String(), Path: i.path.Stable()}

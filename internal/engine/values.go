@@ -35,6 +35,23 @@ func (s *scalar) distinctIssues() []*issue {
 	return issues
 }
 
+// drop removes the distinct issues that test accepts, and their echoes in the other uses.
+func (s *scalar) drop(test func(*issue) bool) {
+	distinct := s.distinctIssues()
+	dropped := map[*issue]bool{}
+	echoes := map[*rules.Rule]bool{}
+	for _, found := range distinct {
+		dropped[found] = test(found)
+		echoes[found.rule] = echoes[found.rule] || dropped[found]
+	}
+	for i := range s.uses {
+		s.uses[i].issues = slices.DeleteFunc(s.uses[i].issues, func(found *issue) bool {
+			gone, isDistinct := dropped[found]
+			return gone || !isDistinct && echoes[found.rule]
+		})
+	}
+}
+
 // longValue is the size from which a name no longer tells uses apart, so that thousands of
 // aliases to a large value do not each decode it.
 const longValue = 1024
@@ -120,7 +137,7 @@ func (p *pass) checkField(r *reading, field *kube.Field) use {
 				found := &issue{Problem: problem, rule: rule, object: field.Object, path: field.Path, value: value, layers: layersOf(value)}
 				found.Defect = partOf(value) + found.Defect
 				found.span, found.anchors = place.span(value, &problem), place.anchors()
-				if p.admit(found) {
+				if p.applies(found) {
 					u.issues = append(u.issues, found)
 				}
 			}

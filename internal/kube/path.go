@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 // Path leads from an object, or from the top of a document, to a field. nil is the empty path.
 type Path struct {
 	parent *Path
-	key    string
+	key    string         // for a list item, the key that a kustomize literal sets
 	index  int            // of item
 	item   *document.Node // set for a step into a sequence
 }
@@ -25,7 +26,7 @@ func (p *Path) String() string {
 
 // Stable writes the path with the names of list items for their numbers, so that it survives a new item.
 func (p *Path) Stable() string {
-	return p.write(func(step *Path) string { return step.item.Get("name").Text() })
+	return p.write(func(step *Path) string { return cmp.Or(step.key, step.item.Get("name").Text()) })
 }
 
 // longestPath keeps a hostile document from giving each of many findings a huge path.

@@ -14,6 +14,7 @@ type privacy uint8
 
 const (
 	public         privacy = iota
+	inGenerator            // whatever follows a "=" may be a literal, even in the wrong list
 	inKubeconfig           // its users are private
 	inSecret               // all but its identity is private
 	secretMetadata         // its annotations may hold a copy of it
@@ -68,6 +69,8 @@ func (p privacy) under(key string) privacy {
 	switch strings.ToLower(key) {
 	case "stringdata", "secrets", "credentials", "auths":
 		return private
+	case "secretgenerator":
+		return max(p, inGenerator)
 	}
 	return p
 }

@@ -172,6 +172,8 @@ func contentOf(place Place, secretType, key string) layer.Content {
 		return layer.OptionalPEM
 	case inSecret && (key == ".dockerconfigjson" || key == ".dockercfg"):
 		return layer.DockerConfig
+	case strings.HasSuffix(lower, ".crt"), strings.HasSuffix(lower, ".pem"):
+		return layer.PEMFile
 	case strings.HasSuffix(lower, ".json"):
 		return layer.JSONFile
 	case strings.HasSuffix(lower, ".sh"), strings.HasSuffix(lower, ".bash"):

@@ -193,6 +193,7 @@ func (c context) field(n *document.Node) Field {
 	switch {
 	case f.Expect.Decoder == layer.Kustomize:
 		f.Name, _, _ = strings.Cut(n.Value, "=")
+		f.Path.key = f.Name
 		f.Expect.Content = contentOf(f.Place, c.owner.Get("type").Text(), f.Name)
 	case f.Place == SecretEntry || f.Place == ConfigEntry || f.Place == BinaryEntry:
 		f.Expect.Content = contentOf(f.Place, c.object.Type, f.Name)
@@ -204,7 +205,8 @@ func (c context) field(n *document.Node) Field {
 		// The name beside a value, as in an env list, says whether it is a credential.
 		f.Name = c.owner.Get("name").Text()
 	}
-	f.Secret = c.privacy >= private || f.Place == SecretEntry || f.Expect.Decoder == layer.Docker || namesCredential(f.Name, n)
+	f.Secret = c.privacy >= private || c.privacy == inGenerator && strings.Contains(n.Value, "=") ||
+		f.Place == SecretEntry || f.Expect.Decoder == layer.Docker || namesCredential(f.Name, n)
 	return f
 }
 

@@ -35,7 +35,7 @@ func judgeBody(label string, lines []string, encrypted bool) (integrity, string)
 		return dummy, ""
 	case encrypted && err == nil && len(bytes)%cipherBlock == 0 && len(body) >= openSSLWidth:
 		return whole, bytes
-	case isMostOfABody(label, body):
+	case isMostOfABody(label, body) && !isScrambled(lines):
 		return damaged, ""
 	}
 	return dummy, ""
@@ -66,6 +66,15 @@ func isMostOfABody(label, body string) bool {
 	// With no length to go by, a body is only known by being random base64 of a likely size.
 	return lines >= fewestLines(label) && len(body) > openSSLWidth &&
 		!readsAsWords(strings.ReplaceAll(body, "A", "")) && !isASCIIText(string(start))
+}
+
+// isScrambled recognises a test key that was spoilt on purpose, by shuffling and repeating its lines.
+// An accident repeats a line next to itself.
+func isScrambled(lines []string) bool {
+	distinct := slices.Compact(slices.Sorted(slices.Values(lines)))
+	start, _ := base64.StdEncoding.DecodeString(lines[0][:len(lines[0])&^3])
+	_, declared := derLength(string(start))
+	return !declared && len(slices.Compact(slices.Clone(lines)))-len(distinct) >= 2
 }
 
 // fewestLines is what is left of the smallest block of a kind when it has lost a line.

@@ -42,6 +42,7 @@ func TestJudgeBody(t *testing.T) {
 		{"its first two lines", "CERTIFICATE", large[:2], false, dummy},
 		{"two lines from its middle", "CERTIFICATE", large[1:3], false, dummy},
 		{"two lines of an OpenSSH key", openSSHLabel, ssh[:2], false, dummy},
+		{"lines shuffled on purpose", "CERTIFICATE", slices.Concat(large[2:5], large[1:4]), false, dummy},
 		{"dots", "CERTIFICATE", cut("..."), false, dummy},
 		{"a word for the gap", "CERTIFICATE", cut("SNIP"), false, dummy},
 		{"a sentence for the gap", "CERTIFICATE", cut("many", "more", "lines"), false, dummy},

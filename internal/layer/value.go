@@ -47,9 +47,10 @@ func (d Decoder) IsBase64() bool { return d != NoDecoder && d != Kustomize }
 // Content is what a consumer needs once the field is decoded.
 type Content uint8
 
-// The kinds of content.
+// The kinds of content. A PEMFile is only named like one, and may as well be DER.
 const (
 	Anything Content = iota
+	PEMFile
 	OptionalPEM
 	RequiredPEM
 	JSONFile
@@ -58,7 +59,7 @@ const (
 	ShellScript
 )
 
-func (c Content) isPEM() bool { return c == OptionalPEM || c == RequiredPEM }
+func (c Content) isPEM() bool { return c == PEMFile || c == OptionalPEM || c == RequiredPEM }
 
 // Expect is what a field is known to hold.
 type Expect struct {

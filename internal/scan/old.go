@@ -157,9 +157,6 @@ func (s *scanner) excuseRenamed(files []*faultyFile, base map[string]tally) {
 	}
 }
 
-// maxSharers bounds the checks of one file. A value with more uses than this stays new.
-const maxSharers = 64
-
 // faultsIn lists the targets that have findings in a tree, and gives an error if one that is there cannot be read.
 func (s *scanner) faultsIn(ctx context.Context, tree source.Tree, targets []*target) (files []*faultyFile, err error) {
 	outcomes := s.each(ctx, targets, func(t *target) outcome {
@@ -167,22 +164,7 @@ func (s *scanner) faultsIn(ctx context.Context, tree source.Tree, targets []*tar
 		if err != nil {
 			return outcome{readErr: err}
 		}
-		// A value that aliases or generators share is reported for one use. Dropping that finding uncovers the next.
-		options, all := s.options(t, rules.NoFix), &engine.Result{}
-		for round := range maxSharers {
-			options.Old = countKeys(all.Findings)
-			findings := s.engine.Check(t.file(content), options).Findings
-			if len(findings) == 0 {
-				break
-			}
-			for _, f := range findings {
-				if round > 0 {
-					f.Severity = rules.Note
-				}
-				all.Findings = append(all.Findings, engine.Finding{Key: f.Key, Severity: f.Severity})
-			}
-		}
-		return outcome{Result: all}
+		return outcome{Result: s.engine.Check(t.file(content), s.options(t, rules.NoFix))}
 	})
 	for i, o := range outcomes {
 		if o.readErr != nil && !isSkippable(o.readErr) {
