@@ -67,7 +67,7 @@ func (a *app) settings(name string) (*config.Settings, error) {
 	} else if !filepath.IsAbs(path) {
 		path = filepath.Join(a.dir, path)
 	}
-	content, err := source.Disk{}.Read(path)
+	content, err := source.ReadNamed(path)
 	dir := filepath.Dir(path)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

@@ -45,7 +45,7 @@ var (
 	ConfigMaps  = sieve.Kind("ConfigMap")
 	Generators  = sieve.Text("secretGenerator", "configMapGenerator")
 	Bundles     = sieve.Key("caBundle")
-	Credentials = sieve.Either(sieve.Key("authority-data", "certificate-data", "-key-data", "auths"), sieve.Kind("CertificateSigningRequest"))
+	Credentials = sieve.Either(sieve.Kind("Config"), sieve.Kind("CertificateSigningRequest"), sieve.Key(`auths"`))
 	Applied     = sieve.Key("last-applied-configuration")
 )
 

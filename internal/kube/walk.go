@@ -2,6 +2,7 @@ package kube
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,8 +68,11 @@ type walker struct {
 // Read lists the objects and the scalar values of a document.
 func (t *Table) Read(doc *document.Document) *Contents {
 	w := &walker{table: t, seen: map[visit]bool{}}
+	top := slices.DeleteFunc(t.start(&Object{}), func(c cursor) bool {
+		return c.row.Expect.Decoder == layer.Docker && doc.Format != document.JSON // Docker reads no YAML
+	})
 	for _, root := range doc.Roots {
-		w.walk(root, context{cursors: t.start(&Object{})})
+		w.walk(root, context{cursors: top})
 	}
 	return &w.Contents
 }

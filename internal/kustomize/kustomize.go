@@ -69,8 +69,14 @@ func (f *Finder) SearchUpward(dir, boundary string) {
 // Read adds the sources of one kustomization. It reads nothing outside boundary, not even through a link.
 // One that cannot be read or parsed adds nothing: checking it as a manifest reports that.
 func (f *Finder) Read(kustomization, boundary string) {
-	resolved, err := f.Tree.Resolve(kustomization, boundary)
-	if err != nil || !f.first(kustomization) {
+	if resolved, err := f.Tree.Resolve(kustomization, boundary); err == nil {
+		f.ReadResolved(kustomization, resolved, boundary)
+	}
+}
+
+// ReadResolved is Read for a caller who knows the real path, as a walk does.
+func (f *Finder) ReadResolved(kustomization, resolved, boundary string) {
+	if !f.first(kustomization) {
 		return
 	}
 	content, err := f.Tree.Read(resolved)

@@ -37,8 +37,11 @@ func (t *target) file(content string) engine.File {
 }
 
 func (t *target) read(tree source.Tree) (string, error) {
-	if t.err != nil {
+	switch {
+	case t.err != nil:
 		return "", t.err
+	case t.named:
+		return source.ReadNamed(t.path)
 	}
 	return tree.Read(t.path)
 }

@@ -141,7 +141,11 @@ func (sel *selection) walk(dir string) {
 	repository := source.RepositoryRoot(dir)
 	boundary := cmp.Or(repository, dir)
 	walker := source.Walker{Selects: walkSelects, Prunes: sel.Settings.Excludes, Found: func(path string, err error) {
-		if sel.add(path, err); kustomize.IsKustomization(filepath.Base(path)) {
+		switch sel.add(path, err); {
+		case !kustomize.IsKustomization(filepath.Base(path)):
+		case err == nil:
+			sel.generators.ReadResolved(path, path, boundary)
+		default:
 			sel.generators.Read(path, boundary)
 		}
 	}}

@@ -1,6 +1,7 @@
 package sieve
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -49,18 +50,14 @@ func Kind(kind string) *Sign {
 	}, kind)
 }
 
-// Key is the sign of a mapping key that ends in one of the names, unless it is a schema's or is empty.
-func Key(names ...string) *Sign {
-	var signs []*Sign
-	for _, name := range names {
-		signs = append(signs, sign(func(s string, at int) bool {
-			end := text.Skip(s, at+len(name), `"'`+text.Spaces)
-			value := s[text.Skip(s, min(end+1, len(s)), text.Spaces):]
-			return text.Is(s, end, ":") && !inCommentLine(s, at) &&
-				!strings.HasPrefix(value, "description:") && !strings.HasPrefix(value, "type:") && !strings.HasPrefix(value, `""`)
-		}, name))
-	}
-	return Either(signs...)
+// Key is the sign of a mapping key that ends in name, unless it is a schema's or its value is empty.
+func Key(name string) *Sign {
+	return sign(func(s string, at int) bool {
+		end := text.Skip(s, at+len(name), `"'`+text.Spaces)
+		value := s[text.Skip(s, min(end+1, len(s)), text.Spaces):]
+		return text.Is(s, end, ":") && !inCommentLine(s, at) &&
+			!strings.HasPrefix(value, "description:") && !strings.HasPrefix(value, "type:") && !strings.HasPrefix(value, `""`)
+	}, name)
 }
 
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -152,7 +149,9 @@ var WrappedJSON = Either(
 		}
 		line := s[at:text.LineEnd(s[:min(at+reach, len(s))], at)]
 		closed := line[len(line)-1] == s[at] && !strings.HasSuffix(line, `\"`) && !strings.HasSuffix(line, "''")
-		return !closed || strings.Contains(line, `\n`) || strings.Contains(line, `\r`) || len(line) == reach
+		return !closed || len(line) == reach || slices.ContainsFunc([]string{`\n`, `\r`, `\x0`, `\u000`, `\U`}, func(escape string) bool {
+			return strings.Contains(line, escape)
+		})
 	}, `"{`, `'{`, `"[`, `'[`),
 )
 
@@ -172,7 +171,7 @@ var disguise = Either(
 			code, err := strconv.ParseUint(s[at+2:min(at+2+2<<digits, len(s))], 16, 31)
 			r := rune(code)
 			return err == nil && (r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) ||
-				strings.ContainsRune(`-:\{["–—`+text.Spaces+InvisibleCharacters, r))
+				strings.ContainsRune(`-:\{["–—`+" \t\n"+InvisibleCharacters, r))
 		}
 		// \_ is a no-break space, and an escaped line break may cut a word in two.
 		return s[at+1] == '_' || text.Is(s, at+1, text.Breaks) && !text.Is(s, at-1, text.Blanks) && !inLiteralBlock(s, at)

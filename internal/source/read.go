@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // MaxSize is the size of the largest file that is read.
@@ -32,9 +33,15 @@ type Tree interface {
 // Disk is the Tree of the file system.
 type Disk struct{}
 
-// Read returns a file's bytes.
-func (Disk) Read(path string) (string, error) {
-	file, err := os.Open(path)
+// Read returns the bytes of a regular file. For those O_NONBLOCK changes nothing,
+// but it spares os.OpenFile four system calls, which is a twentieth of a large scan.
+func (Disk) Read(path string) (string, error) { return read(path, os.O_RDONLY|syscall.O_NONBLOCK) }
+
+// ReadNamed returns the bytes of whatever a user named, which may be a pipe that has no writer yet.
+func ReadNamed(path string) (string, error) { return read(path, os.O_RDONLY) }
+
+func read(path string, flags int) (string, error) {
+	file, err := os.OpenFile(path, flags, 0)
 	if err != nil {
 		return "", err
 	}
