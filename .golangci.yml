@@ -86,6 +86,8 @@ linters:
           files: ["**/internal/config/*.go", "!$test"]
           list-mode: lax
           allow:
+            - github.com/manifest-guard/manifest-guard/internal/text
+            - github.com/manifest-guard/manifest-guard/internal/document
             - github.com/manifest-guard/manifest-guard/internal/kube
             - github.com/manifest-guard/manifest-guard/internal/rules
           deny: *upward

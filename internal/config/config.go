@@ -13,8 +13,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/manifest-guard/manifest-guard/internal/document"
 	"github.com/manifest-guard/manifest-guard/internal/kube"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
 // FileName is the name of the settings file.
@@ -67,6 +69,10 @@ func Find(dir, root string) string {
 
 // Parse reads a settings file that is in the folder dir.
 func Parse(source, dir string) (*Settings, error) {
+	// The library would read the first document and say nothing of the rest.
+	if len(slices.DeleteFunc(document.Split(source), func(part text.Span) bool { return isEmpty(part.Of(source)) })) > 1 {
+		return nil, errors.New("the file has more than one YAML document")
+	}
 	var file layout
 	if err := yaml.UnmarshalStrict([]byte(source), &file); err != nil {
 		return nil, explain(err)
@@ -100,6 +106,11 @@ func Parse(source, dir string) (*Settings, error) {
 		s.Fields = append(s.Fields, row)
 	}
 	return s, nil
+}
+
+func isEmpty(part string) bool {
+	doc, err := document.ParseManifest(part)
+	return err == nil && len(doc.Scalars) == 0
 }
 
 // explain drops the library's talk of JSON and Go types, which the author of a YAML file never saw.

@@ -26,7 +26,8 @@ type Document struct {
 	Roots   []*Node // several only for JSON values in a row, or YAML after "..."
 	Scalars []*Node // keys and values, in source order
 
-	aliases []*Node
+	aliases  []*Node
+	branches *bool
 }
 
 // Kind tells what a node is.
@@ -70,7 +71,8 @@ type Node struct {
 	Type     Type
 	Style    Style
 	Anchored bool
-	// Templated marks a node whose text, or whose place in the tree, a Go template decides.
+	// Templated marks a node whose text, or whose place in the tree, another tool decides:
+	// a Go template, or whatever gives a meaning to a tag such as !vault.
 	Templated bool
 
 	inFlow bool
@@ -81,7 +83,9 @@ type Node struct {
 
 	Value string
 	// Span leaves out an anchor, a tag and the line break after a block. A collection has only a start.
-	Span     text.Span
+	Span text.Span
+	// Lead is the number of bytes before Span that hold a scalar's anchor and tag.
+	Lead     int32
 	Children []*Node // a mapping's keys and values alternate
 	target   *Node
 }

@@ -107,10 +107,18 @@ func isAnchorByte(c byte) bool {
 
 // findRange sets the span of a scalar from its start, and reports whether the source bears it out.
 func findRange(source string, n *Node) bool {
+	from := n.Span.Start
 	if n.Style == Plain && n.Value == "" {
+		// The properties of an empty scalar end at the last of their words, before any next node.
+		for at := from; (n.Anchored || n.Templated) && text.Is(source, at, "&!"); at = text.Skip(source, at, text.Blanks) {
+			for !spaceOrEnd(source, at) && (!n.inFlow || !text.Is(source, at, ",]}")) {
+				at++
+			}
+			n.Span, n.Lead = text.Span{Start: at, End: at}, int32(at-from)
+		}
 		return true
 	}
-	start := skipProperties(source, n.Span.Start)
+	start := skipProperties(source, from)
 	end := -1
 	switch {
 	case n.Style == Plain:
@@ -125,7 +133,7 @@ func findRange(source string, n *Node) bool {
 	if end < 0 {
 		return false
 	}
-	n.Span = text.Span{Start: start, End: end}
+	n.Span, n.Lead = text.Span{Start: start, End: end}, int32(start-from)
 	return true
 }
 

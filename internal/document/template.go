@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 	"strings"
 
@@ -56,7 +57,9 @@ func IsTemplate(source string) bool {
 	}
 	doc, err := ParseManifest(source)
 	if err != nil {
-		return true
+		// A fault that stays where it is without the actions is not their doing.
+		_, still := ParseManifest(Blank(source).Blanked)
+		return still == nil || still.Offset != err.Offset || strings.Contains(source[err.Offset:text.LineEnd(source, err.Offset)], "{{")
 	}
 	if !leading {
 		return false
@@ -73,6 +76,19 @@ func IsTemplate(source string) bool {
 		}
 	}
 	return false
+}
+
+// HasHiddenBranches reports whether a template's if or else stands in a comment or a block scalar,
+// as Helm and ytt allow. The document then parses, though only some of its keys will be there.
+func (d *Document) HasHiddenBranches() bool {
+	if d.branches == nil {
+		found := strings.Contains(d.Source, "#@") || slices.ContainsFunc(findActions(d.Source), func(a text.Span) bool {
+			word, _ := firstWord(a.Of(d.Source))
+			return word == "if" || word == "else"
+		})
+		d.branches = &found
+	}
+	return *d.branches
 }
 
 // findActions lists each {{ … }}, minding the strings and comments in it.
@@ -210,7 +226,7 @@ func (t *Template) mark(n *Node, offset int, keyArm int32, uncertain bool) {
 	span := n.Span.Shift(offset)
 	n.Branch = t.armAt(span.Start)
 	uncertain = uncertain || !t.arms[keyArm].Holds(span.Start)
-	n.Templated = uncertain || n.Kind == Scalar && t.touches(span, n.IsBlock())
+	n.Templated = n.Templated || uncertain || n.Kind == Scalar && t.touches(span, n.IsBlock())
 	for i, child := range n.Children {
 		if n.Kind == Mapping && i%2 == 1 {
 			t.mark(child, offset, n.Children[i-1].Branch, uncertain)

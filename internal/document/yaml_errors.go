@@ -47,7 +47,8 @@ func yamlError(source string, err error) *SyntaxError {
 		return &SyntaxError{max(at, 0), "an alias (*) names no anchor in its document"}
 	}
 	// The library counts lines from 0 in the errors of its parser, and from 1 in those of its scanner.
-	if line == 0 || strings.HasPrefix(reason, "did not find expected") && !strings.Contains(reason, "comment or line break") {
+	fromParser := strings.HasPrefix(reason, "did not find expected") && !strings.Contains(reason, "comment or line break")
+	if line == 0 || fromParser || strings.Contains(reason, "undefined tag handle") {
 		line++
 	}
 	c := newCursor(source)

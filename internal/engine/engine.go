@@ -93,6 +93,10 @@ func (e *Engine) Check(file File, options Options) *Result {
 		}
 		file.Text, locked = decoded, "UTF-16 files are not rewritten"
 	}
+	// kubectl and kustomize read CR CR LF, which a second conversion to CRLF leaves, as one line break. YAML reads two.
+	if firstLine, _, _ := strings.Cut(file.Text, "\n"); strings.HasSuffix(firstLine, "\r\r") && len(file.Uses) == 0 && !file.isPEM() {
+		file.Text, locked = strings.ReplaceAll(file.Text, "\r\r\n", "\r\n"), "its lines end in CR CR LF; convert them first"
+	}
 	original, fixed := file, 0
 	var edits []text.Edit
 	for round := 1; ; round++ {

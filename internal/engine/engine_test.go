@@ -76,6 +76,14 @@ func TestUTF16IsCheckedAndNotFixed(t *testing.T) {
 	}
 }
 
+func TestDoubledCarriageReturnsAreCheckedAndNotFixed(t *testing.T) {
+	source := strings.ReplaceAll(configMap("a: "+block("|", ca, 4)+"\n  b: "+block("|-", ca, 4)), "\n", "\r\r\n")
+	result := checker.Check(File{Name: "m.yaml", Text: source}, Options{Fix: rules.Safe})
+	if grades(result.Findings) != "pem-final-newline warning none" || result.Fixed != 0 || !strings.Contains(result.Findings[0].Message(), "CR CR LF") {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestRuleExamples(t *testing.T) {
 	keys := strings.NewReplacer(rules.SampleLeaf, b64(leaf.Certificate), rules.SampleKey, b64(leaf.Key), rules.SampleOldKey, b64(root.Key))
 	for _, rule := range rules.All() {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/document"
@@ -63,6 +64,10 @@ func (g *ignores) add(source string, comment text.Span) {
 	wholeFile, names := words[0] == "ignore-file", words[1:]
 	if len(names) == 0 || !wholeFile && words[0] != "ignore" {
 		names = []string{""}
+	}
+	// A reason that lacks its "--" is one mistake, however many words it has.
+	if i := slices.IndexFunc(names, func(name string) bool { return rules.Find(name) == nil }); i >= 0 {
+		names = append(names[:i+1], slices.DeleteFunc(names[i+1:], func(name string) bool { return rules.Find(name) == nil })...)
 	}
 	line := 0
 	if !wholeFile {

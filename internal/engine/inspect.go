@@ -56,7 +56,7 @@ func (p *pass) inspect(r *reading, field *kube.Field, root *layer.Value) {
 		return
 	}
 	i.Location = p.locate(field.Node.Span.Shift(r.Start), field.Object, field.Path, helmSource(r.doc.Source))
-	i.Secret = field.Secret || p.file.isSecretSource() || hidesSecret(field) || mentionsSecret(field.Node.Value)
+	i.Secret = field.Secret || r.masks(&p.file).touch(r.doc.Content(field.Node).Shift(r.Start))
 	if received := root.Received(); received != nil && field.Node.Type == document.String {
 		value := received.Text
 		i.Decodes, i.Size, i.Binary, i.FinalNewline = true, len(value), !layer.IsText(value), strings.HasSuffix(value, "\n")

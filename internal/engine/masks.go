@@ -21,6 +21,10 @@ type masks struct {
 
 func (m *masks) hide(doc *document.Document, n *document.Node) {
 	m.hidden = append(m.hidden, doc.Content(n))
+	// YAML takes a password that starts with ! or & for a tag or an anchor.
+	if n.Lead > 0 && (n.Anchored || n.Templated) {
+		m.hidden = append(m.hidden, text.Span{Start: n.Span.Start - int(n.Lead) + 1, End: n.Span.Start})
+	}
 	if n.Style == document.DoubleQuoted {
 		m.escaped = append(m.escaped, doc.Content(n))
 	}
@@ -37,6 +41,12 @@ func (m *masks) shift(n int) {
 func covers(spans []text.Span, at int) bool {
 	spans = text.From(spans, at)
 	return len(spans) > 0 && spans[0].Holds(at)
+}
+
+// touch reports whether any part of a span is hidden.
+func (m *masks) touch(span text.Span) bool {
+	hidden := text.From(m.hidden, span.Start)
+	return len(hidden) > 0 && hidden[0].Start < span.End
 }
 
 // render copies a span of source with each hidden character as a dot. White space stays, since it is so often the fault.

@@ -25,6 +25,14 @@ type reading struct {
 	part
 	doc *document.Document
 	*kube.Contents
+	hidden *masks // found on first use
+}
+
+func (r *reading) masks(file *File) *masks {
+	if r.hidden == nil {
+		r.hidden = findMasks(file, r)
+	}
+	return r.hidden
 }
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -46,7 +54,7 @@ func (f *File) parts(keep func(source string) bool) []part {
 	var parts []part
 	switch {
 	case len(f.Uses) > 0 && !isYAMLName(f.Name):
-	case isCertificateName(f.Name) || !Selects(f.Name) && opensWithMarker(f.Text):
+	case f.isPEM():
 		parts = []part{{Span: whole, format: document.Raw}}
 	default:
 		parts = f.documents(keep)
@@ -76,6 +84,10 @@ func trimmedLines(s string) iter.Seq[string] {
 			at = text.Skip(s, end, text.Spaces)
 		}
 	}
+}
+
+func (f *File) isPEM() bool {
+	return isCertificateName(f.Name) || !Selects(f.Name) && opensWithMarker(f.Text)
 }
 
 // opensWithMarker recognises PEM under any name, such as id_rsa or standard input.

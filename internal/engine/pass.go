@@ -115,7 +115,7 @@ func (p *pass) check(r *reading) {
 	if len(issues) == 0 || len(p.edits) > 0 {
 		return
 	}
-	hidden, template := findMasks(&p.file, r), helmSource(r.doc.Source)
+	hidden, template := r.masks(&p.file), helmSource(r.doc.Source)
 	for _, found := range issues {
 		p.report(found, template, hidden)
 	}
@@ -127,9 +127,12 @@ func (p *pass) checkObject(r *reading, object *kube.Object) []*issue {
 		if rule.Object == nil {
 			continue
 		}
-		for _, problem := range rule.Object(object) {
+		for _, problem := range rule.Object(object, r.doc) {
 			span := problem.Key.Span.Shift(r.Start)
 			found := &issue{Problem: problem.Problem, rule: rule, object: object, path: problem.Path, span: span, anchors: []int{span.Start}}
+			if problem.Related != nil {
+				found.anchors = append(found.anchors, r.Start+problem.Related.Span.Start)
+			}
 			if p.admit(found) {
 				issues = append(issues, found)
 			}

@@ -28,12 +28,11 @@ func whyNotManifest(name, source string, at int) string {
 	const otherTool = "a template for another tool; pipe in its output"
 	failing := strings.TrimSpace(source[text.LineStart(source, at):text.LineEnd(source, at)])
 	_, value, _ := strings.Cut(failing, ": ")
-	if strings.Contains(failing, "${") || len(value) > 2 && text.Is(value, 0, "@%") && strings.Count(value, value[:1]) > 1 {
+	if strings.Contains(failing, "${") || nearVariableLine(source, at) || len(value) > 2 && text.Is(value, 0, "@%") && strings.Count(value, value[:1]) > 1 {
 		return otherTool
 	}
 	for line := range trimmedLines(source) {
-		isVariable := strings.HasPrefix(line, "$") && !strings.Contains(line, ": ")
-		if isVariable || strings.HasPrefix(line, "%{") || strings.Contains(line, "{% ") || strings.Contains(line, "{%-") || strings.Contains(line, "<%") {
+		if strings.HasPrefix(line, "%{") || strings.Contains(line, "{% ") || strings.Contains(line, "{%-") || strings.Contains(line, "<%") {
 			return otherTool
 		}
 	}
@@ -43,4 +42,15 @@ func whyNotManifest(name, source string, at int) string {
 		return "it does not parse, and is no Kubernetes object"
 	}
 	return ""
+}
+
+// nearVariableLine reports whether the line at offset at, or the one above, is a variable that stands for whole lines.
+func nearVariableLine(source string, at int) bool {
+	above := text.LineStart(source, text.SkipBack(source, text.LineStart(source, at), text.Spaces))
+	for line := range trimmedLines(source[above:text.LineEnd(source, at)]) {
+		if line[0] == '$' && !strings.Contains(line, " ") {
+			return true
+		}
+	}
+	return false
 }

@@ -136,7 +136,7 @@ func (p *pass) checkField(r *reading, field *kube.Field) use {
 			for _, problem := range rule.Value(subject) {
 				found := &issue{Problem: problem, rule: rule, object: field.Object, path: field.Path, value: value, layers: layersOf(value)}
 				found.Defect = partOf(value) + found.Defect
-				found.span, found.anchors = place.span(value, &problem), place.anchors()
+				found.span, found.anchors = place.span(value, &problem), place.anchors(problem.Related)
 				if p.applies(found) {
 					u.issues = append(u.issues, found)
 				}
@@ -199,11 +199,17 @@ func (l *locator) span(value *layer.Value, problem *rules.Problem) text.Span {
 	return span.Shift(l.r.Start)
 }
 
-func (l *locator) anchors() []int {
+func (l *locator) anchors(related *document.Node) []int {
 	node := l.field.Node
 	anchors := []int{l.r.Start + node.Span.Start, l.r.Start + node.Span.End}
-	if l.field.Key != nil {
-		anchors = append(anchors, l.r.Start+l.field.Key.Span.Start)
+	others := []*document.Node{l.field.Key, related}
+	if l.field.Place == kube.EnvValue {
+		others = append(others, l.field.Owner) // the item's first line, which usually has the name
+	}
+	for _, other := range others {
+		if other != nil {
+			anchors = append(anchors, l.r.Start+other.Span.Start)
+		}
 	}
 	return anchors
 }

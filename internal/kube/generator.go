@@ -28,11 +28,12 @@ func (u *Use) Fields(doc *document.Document) []Field {
 		place = SecretEntry
 	}
 	entry := func(name string, key, value *document.Node) Field {
-		return Field{
+		f := Field{
 			Object: &u.Object, Path: (*Path)(nil).Key("data").Key(name), Key: key, Node: value, Name: name, Place: place,
 			Expect: layer.Expect{Content: contentOf(place, u.Object.Type, name)},
-			Secret: place == SecretEntry || namesCredential(name, value),
 		}
+		f.Secret = public.hides(&f)
+		return f
 	}
 	if u.Key != "" {
 		return []Field{entry(u.Key, nil, doc.Roots[0])}

@@ -50,16 +50,21 @@ func identify(n *document.Node, list *Object) *Object {
 		return nil
 	}
 	version, metadata := n.Get("apiVersion"), n.Get("metadata")
+	// With a name of its own and no metadata, it refers to an object or describes one, as Kyverno's generate does.
+	if metadata == nil && list == nil && (version == nil || n.Get("name") != nil) {
+		return nil
+	}
 	group, _, grouped := strings.Cut(version.Text(), "/")
 	switch {
 	case grouped:
 		o.Group = group
-	case version == nil && metadata == nil && list == nil:
-		return nil
 	case version.Text() != "v1" && version.Text() != "":
 		o.Group = unknownGroup
 	}
-	o.Name, o.Namespace, o.Type = metadata.Get("name").Text(), metadata.Get("namespace").Text(), n.Get("type").Text()
+	o.Name, o.Namespace = metadata.Get("name").Text(), metadata.Get("namespace").Text()
+	if secretType := n.Get("type"); secretType != nil && (kindNode == nil || secretType.Branch == kindNode.Branch) {
+		o.Type = secretType.Text()
+	}
 	return o
 }
 
@@ -82,13 +87,13 @@ func (o *Object) Entry(name string, branch int32) (*document.Node, layer.Decoder
 	var found *document.Node
 	decoder := layer.NoDecoder
 	for _, section := range []string{"data", "stringData"} {
-		for key, value := range o.Node.Get(section).Pairs() {
-			if key.Text() != name {
-				continue
-			}
-			if key.Branch != branch || value.Templated {
+		entries := o.Node.Get(section)
+		for key, value := range entries.Pairs() {
+			if key.Text() == name && (key.Branch != branch || value.Templated) {
 				return nil, decoder
 			}
+		}
+		if value := entries.Get(name); value != nil {
 			if found, decoder = value, layer.NoDecoder; section == "data" {
 				decoder = layer.APIServer
 			}

@@ -16,6 +16,11 @@ func IsShell(program string) bool {
 	return false
 }
 
+// takesOptionName recognises the -o of "-o pipefail", also at the end of "-euo".
+func takesOptionName(flag string) bool {
+	return strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") && strings.HasSuffix(flag, "o")
+}
+
 // scriptIndex is the item of a container's command or args that a shell runs after -c, or -1.
 func scriptIndex(container *document.Node, key string) int {
 	if key != "command" && key != "args" {
@@ -32,7 +37,7 @@ func scriptIndex(container *document.Node, key string) int {
 			shell = IsShell(word)
 		case strings.HasPrefix(word, "-") && !strings.ContainsAny(word, " \n"):
 			runs = runs || !strings.HasPrefix(word, "--") && strings.Contains(word, "c")
-		case word == "pipefail" || word == "errexit" || word == "nounset":
+		case takesOptionName(command[i-1].Text()):
 		case runs:
 			return i - skipped
 		default:

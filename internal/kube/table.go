@@ -22,6 +22,7 @@ const (
 	BinaryEntry
 	Annotation
 	EnvValue
+	Script
 )
 
 // Row says what one field of one kind holds.
@@ -79,6 +80,7 @@ func builtIn() []Row {
 	}
 	add(anyName, anyName, Annotation, layer.NoDecoder, layer.Anything, "**.metadata.annotations.*")
 	add(anyName, anyName, EnvValue, layer.NoDecoder, layer.Anything, "**.env[*].value")
+	add(anyName, anyName, Script, layer.NoDecoder, layer.Anything, "**.script")
 	// Files that are no objects.
 	add(anyName, "", Known, layer.Docker, layer.Anything, "auths.*.auth")
 	for _, kind := range []string{"", "Kustomization", "Component"} {

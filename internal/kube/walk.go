@@ -20,6 +20,8 @@ type Field struct {
 	Name   string
 	Place  Place
 	Expect layer.Expect
+	// Owner is the mapping that the field, or its list, is in.
+	Owner *document.Node
 	// Secret marks a value that must not be printed.
 	Secret bool
 	// Unread marks a value that no consumer gets: it is shadowed, templated or SOPS's own.
@@ -99,13 +101,13 @@ func (w *walker) walk(n *document.Node, c context) {
 		w.items(n, c)
 		return
 	}
-	// A reference such as {apiVersion, kind, name} stays a part of the object that it is in.
-	if o := identify(n, c.list); o != nil && (c.object == nil || n.Get("metadata") != nil || len(w.table.start(o)) > 0) {
+	// A SealedSecret's template looks like a Secret, and has plain text in its data.
+	if o := identify(n, c.list); o != nil && (c.object == nil || c.object.Kind != "SealedSecret" && (n.Get("metadata") != nil || len(w.table.start(o)) > 0)) {
 		w.Objects = append(w.Objects, o)
 		c.object, c.path, c.cursors = o, nil, w.table.start(o)
 	}
-	c.privacy = c.privacy.of(n, c.list)
-	w.pairs(n, c)
+	c.privacy = c.privacy.of(n, &c)
+	w.pairs(n, c, nil)
 }
 
 func (w *walker) repeats(n *document.Node, c context) bool {
@@ -128,11 +130,15 @@ func (w *walker) items(n *document.Node, c context) {
 		next := c
 		next.key, next.script, next.path = nil, i == script, &Path{parent: c.path, index: i, item: item}
 		next.cursors = advance(c.cursors, func(step string) bool { return step == anyItem || step == "["+strconv.Itoa(i)+"]" })
+		if i > 0 && isCredentialFlag(n.Children[i-1].Text()) {
+			next.privacy = private
+		}
 		w.walk(item, next)
 	}
 }
 
-func (w *walker) pairs(n *document.Node, c context) {
+// pairs walks a mapping's entries. If the mapping is merged into another, overriding has that one's own keys.
+func (w *walker) pairs(n *document.Node, c context, overriding map[string]bool) {
 	encrypted := Encrypted(n)
 	w.Encrypted = w.Encrypted || encrypted
 	shadowed := map[*document.Node]bool{}
@@ -141,7 +147,7 @@ func (w *walker) pairs(n *document.Node, c context) {
 	}
 	for key, value := range n.Pairs() {
 		if key.IsMerge() {
-			w.merge(value, c)
+			w.merge(n, value, c)
 			continue
 		}
 		name := key.Resolved().Value
@@ -149,6 +155,8 @@ func (w *walker) pairs(n *document.Node, c context) {
 		next.key, next.owner, next.path, next.script, next.list = key, n, c.path.Key(name), false, nil
 		if key.Templated {
 			name, next.path.key = "", "{{…}}"
+		} else if c.privacy == private && !IsEntryName(name) {
+			next.path.key = "…"
 		}
 		next.cursors = advance(c.cursors, func(step string) bool { return step == anyName || step == name })
 		for i := range w.table.anywhere {
@@ -159,19 +167,29 @@ func (w *walker) pairs(n *document.Node, c context) {
 		if name == "items" && c.path == nil && c.object != nil && strings.HasSuffix(c.object.Kind, "List") {
 			next.list = c.object
 		}
-		next.privacy = c.privacy.under(name)
-		next.unread = c.unread || shadowed[key] || encrypted && name == "sops"
+		next.privacy = c.privacy.under(name, c.object != nil)
+		// A key such as $patch is an instruction to kustomize, and a schema's values are only described.
+		next.unread = c.unread || shadowed[key] || overriding[name] || encrypted && name == "sops" ||
+			strings.HasPrefix(name, "$") || len(next.cursors) == 0 && describes(name)
 		w.walk(value, next)
 	}
 }
 
+func describes(key string) bool {
+	return key == "openAPIV3Schema" || key == "description" || key == "example" || key == "examples"
+}
+
 // merge walks the mappings that "<<" brings in, as a part of the mapping that has it.
-func (w *walker) merge(value *document.Node, c context) {
+func (w *walker) merge(into, value *document.Node, c context) {
+	own := map[string]bool{}
+	for key := range into.Pairs() {
+		own[key.Text()] = true
+	}
 	for _, from := range value.MergeSources() {
 		if from = from.Resolved(); from.Kind != document.Mapping {
 			w.walk(from, c)
 		} else if !w.repeats(from, c) {
-			w.pairs(from, c)
+			w.pairs(from, c, own)
 		}
 	}
 }
@@ -187,7 +205,7 @@ func advance(cursors []cursor, matches func(step string) bool) []cursor {
 }
 
 func (c context) field(n *document.Node) Field {
-	f := Field{Object: c.object, Path: c.path, Key: c.key, Node: n, Name: c.key.Text(), Unread: c.unread || n.Templated}
+	f := Field{Object: c.object, Path: c.path, Key: c.key, Node: n, Owner: c.owner, Name: c.key.Text(), Unread: c.unread || n.Templated}
 	for _, cursor := range c.cursors {
 		if cursor.depth == len(cursor.row.Steps) {
 			f.Place, f.Expect = cursor.row.Place, cursor.row.Expect
@@ -204,34 +222,11 @@ func (c context) field(n *document.Node) Field {
 	case f.Place == Annotation && f.Name == LastAppliedKey:
 		f.Expect.Content = layer.LastApplied
 	case c.script:
-		f.Place, f.Expect.Content = Known, layer.ShellScript
+		f.Place, f.Expect.Content = Script, layer.ShellScript
 	case f.Name == "value" && len(c.owner.Children) <= 8:
 		// The name beside a value, as in an env list, says whether it is a credential.
 		f.Name = c.owner.Get("name").Text()
 	}
-	f.Secret = c.privacy >= private || c.privacy == inGenerator && strings.Contains(n.Value, "=") ||
-		f.Place == SecretEntry || f.Expect.Decoder == layer.Docker || namesCredential(f.Name, n)
+	f.Secret = c.privacy.hides(&f)
 	return f
-}
-
-// Repeat is a key that a mapping gives again.
-type Repeat struct{ Earlier, Later *document.Node }
-
-// Repeats finds the keys that a later one overrides. Keys in different branches of a template do not clash.
-func Repeats(mapping *document.Node) []Repeat {
-	type slot struct {
-		name   string
-		branch int32
-	}
-	var repeats []Repeat
-	last := map[slot]*document.Node{}
-	for key := range mapping.Pairs() {
-		if name := key.Text(); name != "" && !key.IsMerge() {
-			if earlier := last[slot{name, key.Branch}]; earlier != nil {
-				repeats = append(repeats, Repeat{earlier, key})
-			}
-			last[slot{name, key.Branch}] = key
-		}
-	}
-	return repeats
 }

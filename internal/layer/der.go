@@ -38,6 +38,16 @@ func isDER(s string) bool {
 	}
 }
 
+// OpensPrivateKey reports whether bytes start as an unencrypted private key does: with a version number, where
+// a certificate has another sequence.
+func OpensPrivateKey(s string) bool {
+	if _, ok := derLength(s); !ok {
+		return strings.HasPrefix(s, openSSHMagic)
+	}
+	version := s[2+max(int(s[1])-0x80, 0):]
+	return strings.HasPrefix(version, "\x02\x01\x00") || strings.HasPrefix(version, "\x02\x01\x01")
+}
+
 // isCurveName reports whether s is one object identifier, as in the EC PARAMETERS before a key.
 func isCurveName(s string) bool { return len(s) > 2 && s[0] == 0x06 && int(s[1]) == len(s)-2 }
 

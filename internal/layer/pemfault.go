@@ -18,6 +18,7 @@ const (
 	MissingEnd
 	DifferentEnd
 	WrongDashes
+	TextBeforeBegin
 	TextAfterEnd
 	TextBeforeKey
 	EscapedBreaks
@@ -90,6 +91,7 @@ func (p *PEM) defectOf(b *Block, around setting, bare bool) (Defect, text.Span) 
 
 func (p *PEM) lastingDefect(b *Block, around setting, bare bool) (Defect, text.Span) {
 	lead, _ := trimGapLeft(around.lead.Of(p.text))
+	before, _ := trimGapLeft(around.before.Of(p.text))
 	after, _ := trimGapLeft(around.after.Of(p.text))
 	switch {
 	case b.strays:
@@ -106,6 +108,8 @@ func (p *PEM) lastingDefect(b *Block, around setting, bare bool) (Defect, text.S
 		return WrongDashes, b.end.Span
 	case b.end.label != b.Label:
 		return DifferentEnd, b.end.Span
+	case before != "" && !around.follows && !isBundleComment(before) && strings.ContainsAny(b.Span.Of(p.text), text.Breaks):
+		return TextBeforeBegin, around.before
 	case after != "" && !opensText(after):
 		return TextAfterEnd, around.after
 	case b.IsOpenSSH() && bare && around.first && lead != "":

@@ -11,8 +11,9 @@ func (p *PEM) Repair(defect Defect) string {
 	var edits []text.Edit
 	for _, f := range p.Faults {
 		if f.Defect == defect {
-			if n := len(edits); n > 0 {
-				f.edit.Start = max(f.edit.Start, edits[n-1].End)
+			// Two blocks of one line both claim the gap between them, and the first has ended the line.
+			if n := len(edits); n > 0 && f.edit.Start <= edits[n-1].End {
+				f.edit.Start, f.edit.Text = edits[n-1].End, strings.TrimLeft(f.edit.Text, text.Breaks)
 				f.edit.End = max(f.edit.End, f.edit.Start)
 			}
 			edits = append(edits, f.edit)
@@ -45,7 +46,7 @@ func (p *PEM) relay(b *Block, around setting) text.Edit {
 	switch {
 	case b.IsOpenSSH() && around.first && strings.TrimFunc(s[:edit.Start], isSpace) == "":
 		edit.Start = 0
-	case before != "":
+	case before != "", around.follows:
 		edit.Text = eol + edit.Text
 	case startsAfterLoneCR(s, around):
 		edit.Start, edit.Text = text.SkipBack(s, edit.Start, "\r"), eol+edit.Text

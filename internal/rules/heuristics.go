@@ -19,11 +19,14 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 var (
-	placeholder = pattern(`\$\{[^}]*\}|\$\([^)]*\)|(?s:\{\{.*\}\})|<[A-Za-z][^<>\n]*>|\(\([\w./ -]+\)\)|#\{[\w.]+\}|ENC\[|` +
-		`^\s*(\$[A-Za-z_]\w*|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|(ref\+\w+:|vault:|op:/)\S+|[.*]{3,}|…)\s*$`)
+	// Within other text only a name counts as a placeholder, since a generated password can have any brackets.
+	placeholder = pattern(`\$\{[^}]*\}|\$\([A-Z_][A-Z0-9_]*\)|(?s:\{\{.*\}\})|<%.*%>|\[\[ .* \]\]|\(\([\w./ -]{3,}\)\)|#\{[\w.]+\}|ENC\[|` +
+		`<(path:[^<>\n]+|[a-z][a-z0-9 ._|#-]{2,}|[A-Z][A-Z0-9 _-]{2,})>|` +
+		`^\s*(<[^<>\n]+>|\$?\(+[^()\n]+\)+|(\$[A-Z_][A-Z0-9_]*)+|\$[a-z]+_\w+|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|` +
+		`(ref\+\w+:|vault:|op:/)\S+|[.*]{3,}|\?*\*|…)\s*$|^\$ANSIBLE_VAULT;`)
 	plainWord  = pattern(`^([A-Z]?[a-z]+)+[0-9]{0,6}$`)
 	assignment = pattern(`^[A-Za-z_][\w.-]*=[^=]`)
-	hashedUser = pattern(`^[^:]+:(\$\w+\$|\{S?SHA\})`)
+	hashedUser = pattern(`^[^:]+:(\$\w+\$|\{[A-Z0-9]+\})`)
 )
 
 // isPlaceholder reports whether another tool has yet to put the real value in, or has encrypted it.
@@ -59,32 +62,41 @@ func readsAsPlainWord(s string) bool {
 }
 
 // namesFile reports whether a key is the name of a file, which rightly ends in a newline.
-// A .txt file is one unless its name says that it holds a credential.
+// A last part that names a setting, as in db.host, is no extension; nor is that of password.txt or api.key.
 func namesFile(key string) bool {
 	key = strings.ToLower(key)
 	extension := path.Ext(key)
-	if stem := strings.TrimSuffix(key, extension); extension == ".txt" {
+	switch stem := strings.TrimSuffix(key, extension); {
+	case stem == "" && extension != "":
+		return true
+	case extension == ".txt":
 		return !kube.NamesCredential(stem) && !strings.HasSuffix(stem, "key") && stem != "username"
+	case extension == ".key":
+		return !kube.NamesCredential(key)
+	case extension != "":
+		return !kube.NamesCredential(key) && !endsInAny(key, "user username host hostname name port url uri id key endpoint region email login database db address")
 	}
-	return slices.Contains(strings.Fields(`.ini .conf .cfg .cnf .config .properties .env .toml .yaml .yml .json .xml .csv .md .html
-		.sh .py .js .lua .sql .tpl .tmpl .pem .crt .cer .key .pub .asc .gpg .agekey .list .acl .rules .pgpass .netrc .npmrc`), extension) ||
-		slices.ContainsFunc(strings.Fields(`htpasswd known_hosts authorized_keys pgpass keyfile`), func(name string) bool {
-			return strings.Contains(key, name)
-		})
+	return endsInAny(key, "file known_hosts authorized_keys pgpass") || strings.Contains(key, "htpasswd") || strings.HasPrefix(key, "passwd-")
 }
 
-// readsAsFileLine reports whether one word is a line of a file: a setting, a statement, an htpasswd entry or JSON.
-func readsAsFileLine(word string) bool {
-	return assignment().MatchString(word) || hashedUser().MatchString(word) || strings.HasSuffix(word, ";") ||
-		word == "---" || layer.OpensAsJSON(word) && text.Is(word, len(word)-1, "}]")
+func endsInAny(s, words string) bool {
+	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.HasSuffix(s, word) })
+}
+
+// readsAsFileLine reports whether one word is a line of a file: an htpasswd entry, a setting or a statement.
+// Under a name such as password, only the first can be.
+func readsAsFileLine(key, word string) bool {
+	if hashedUser().MatchString(word) || key == "auth" && strings.Contains(word, ":") {
+		return true
+	}
+	return (!kube.NamesCredential(key) || key == "credentials") &&
+		(assignment().MatchString(word) || strings.HasSuffix(word, ";") || word == "---" || layer.OpensAsJSON(word) && text.Is(word, len(word)-1, "}]"))
 }
 
 // holdsProse reports whether an annotation is for people, or is parsed as a file, so that a newline does no harm.
 func holdsProse(annotation string) bool {
-	name := strings.ToLower(annotation)
-	return slices.ContainsFunc(strings.Fields(`description summary message note comment snippet template config documentation`), func(word string) bool {
-		return strings.Contains(name, word)
-	})
+	return endsInAny(strings.ToLower(annotation), "description summary message note notes comment snippet snippets template documentation") ||
+		strings.Contains(annotation, "agent-inject-template")
 }
 
 // isMarkdown reports whether a key names Markdown, where two spaces end a line on purpose.
@@ -108,7 +120,8 @@ func isLooseJSON(s string) bool {
 	}
 	outside := text.Apply(s, cuts)
 	return strings.ContainsAny(outside, "#$%<@") || strings.Contains(outside, "//") || strings.Contains(outside, "/*") ||
-		strings.Contains(outside, "...") || strings.Contains(s, "{{") || strings.Contains(outside, "((")
+		strings.Contains(outside, "...") || strings.Contains(outside, "{{") || strings.Contains(outside, "((") ||
+		strings.Contains(outside, "__") || strings.Contains(outside, "[[ ")
 }
 
 // startsAsJSON reports whether s opens the way that only JSON does: with a quoted key or a list of values.

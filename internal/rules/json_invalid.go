@@ -51,7 +51,7 @@ func checkJSONInvalid(s *Subject) []Problem {
 	}
 	switch {
 	case v.Expect.Content == layer.JSONFile:
-		if !startsAsJSON(v.Text) || isLooseJSON(v.Text) {
+		if !startsAsJSON(v.Text) || isLooseJSON(v.Text) || strings.Contains(v.Text, "{{") {
 			return nil
 		}
 		p.Severity, p.Consequence = Warning, "it is stored as it is, and the program that reads it fails"

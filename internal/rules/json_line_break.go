@@ -107,10 +107,15 @@ func (w witness) compare(applied, own *document.Node) {
 		if end := strings.IndexAny(after, text.Spaces); end >= 0 {
 			after = after[:end]
 		}
-		if joint, ok := between(own.Text(), before, after); ok {
+		// That two words are one is believed only if the rest of the value is the same too.
+		if joint, ok := between(own.Text(), before, after); ok && (joint != "" || sameButForSpace(applied.Value, own.Text())) {
 			w.joints[gap] = joint
 		}
 	}
+}
+
+func sameButForSpace(a, b string) bool {
+	return strings.Join(strings.Fields(a), "") == strings.Join(strings.Fields(b), "")
 }
 
 // between finds the white space, as JSON spells it, that value has between two words, if it is always the same.
@@ -122,8 +127,8 @@ func between(value, beforeJSON, afterJSON string) (joint string, ok bool) {
 	}
 	for at := range text.Occurrences(value, before) {
 		start := at + len(before)
-		for end := start; ; end++ {
-			if strings.HasPrefix(value[end:], after) {
+		for end := start; at == 0 || text.Is(value, at-1, text.Spaces); end++ {
+			if rest, found := strings.CutPrefix(value[end:], after); found && (rest == "" || text.Is(rest, 0, text.Spaces)) {
 				if ok && joint != value[start:end] {
 					return "", false
 				}

@@ -24,7 +24,7 @@ var keyShadowed = &Rule{
 	Object: checkKeyShadowed,
 }
 
-func checkKeyShadowed(o *kube.Object) []KeyProblem {
+func checkKeyShadowed(o *kube.Object, doc *document.Document) []KeyProblem {
 	other, clash := "stringData", "stringData wins silently, and the value in data is never used"
 	if o.IsConfigMap() {
 		other, clash = "binaryData", "the API server rejects the ConfigMap"
@@ -33,19 +33,19 @@ func checkKeyShadowed(o *kube.Object) []KeyProblem {
 	}
 	var problems []KeyProblem
 	var top *kube.Path
-	add := func(key *document.Node, path *kube.Path, defect, consequence string) {
+	add := func(repeat kube.Repeat, path *kube.Path, defect, consequence string) {
 		problems = append(problems, KeyProblem{
-			Problem{Severity: Warning, Defect: defect, Consequence: consequence, Remedy: "keep only one"}, key, path,
+			Problem{Severity: Warning, Defect: defect, Consequence: consequence, Remedy: "keep only one", Related: repeat.Earlier}, repeat.Later, path,
 		})
 	}
 	for _, repeat := range kube.Repeats(o.Node) {
 		if name := repeat.Later.Text(); name == "data" || name == other {
-			add(repeat.Later, top.Key(name), "is given twice", "kubectl and Helm silently drop the whole first section, and kustomize fails")
+			add(repeat, top.Key(name), "is given twice", "kubectl and Helm silently drop the whole first section, and kustomize fails")
 		}
 	}
 	for _, section := range []string{"data", other} {
 		for _, repeat := range kube.Repeats(o.Node.Get(section)) {
-			add(repeat.Later, top.Key(section).Key(repeat.Later.Text()), "is given twice",
+			add(repeat, top.Key(section).Key(repeat.Later.Text()), "is given twice",
 				"kubectl and Helm silently keep the last value, and kustomize fails")
 		}
 	}
@@ -57,9 +57,12 @@ func checkKeyShadowed(o *kube.Object) []KeyProblem {
 	}
 	for key, value := range o.Node.Get(other).Pairs() {
 		if first := inData[key.Text()]; first != nil && key.Text() != "" && first.Branch == key.Branch && value.Resolved().Type != document.Null {
-			add(key, top.Key(other).Key(key.Text()), "is also in data", clash)
+			add(kube.Repeat{Earlier: first, Later: key}, top.Key(other).Key(key.Text()), "is also in data", clash)
 			delete(inData, key.Text())
 		}
+	}
+	if len(problems) > 0 && doc.HasHiddenBranches() {
+		return nil
 	}
 	return problems
 }

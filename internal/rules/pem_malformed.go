@@ -45,6 +45,8 @@ func describeMalformed(defect layer.Defect, b *layer.Block) (Problem, bool) {
 		p.Defect = "has a PEM block whose END line names another type"
 	case layer.WrongDashes:
 		p.Defect = "has a PEM marker without exactly five dashes on each side"
+	case layer.TextBeforeBegin:
+		p.Defect, p.Remedy = "has stray characters before a BEGIN marker", "remove them; some shells print the -n of echo -n"
 	case layer.TextAfterEnd:
 		p.Defect, p.Remedy = "has stray characters after an END marker", "remove them"
 	case layer.TextBeforeKey:

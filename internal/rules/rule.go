@@ -87,7 +87,7 @@ type Rule struct {
 	Signs []*sieve.Sign
 	// Value is called for each layer of each value, and Object for each object. Either may be nil.
 	Value  func(*Subject) []Problem
-	Object func(*kube.Object) []KeyProblem
+	Object func(*kube.Object, *document.Document) []KeyProblem
 }
 
 // Case is one row of a rule's table.
@@ -148,6 +148,8 @@ type Problem struct {
 	ByStyle bool
 	// Repaired is what the value should become, unless Fix is NoFix.
 	Repaired string
+	// Related is another node that an ignore comment for this problem may stand by.
+	Related *document.Node
 }
 
 // KeyProblem is a problem with a key of an object.

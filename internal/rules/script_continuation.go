@@ -21,8 +21,8 @@ var scriptContinuation = &Rule{
 		{"a backslash that is folded into its next line", Warning, Unsafe},
 		{"a flag that `>` leaves on a line of its own", Warning, Unsafe},
 	},
-	Silent: "Text that is not known to be a shell script: only the argument of `sh -c` and the like counts, and a " +
-		"Secret or ConfigMap entry named `*.sh` or with a shell's `#!` line. Quotes, comments and here-documents. " +
+	Silent: "Text that is not known to be a shell script: only the argument of `sh -c` and the like counts, a " +
+		"Secret or ConfigMap entry named `*.sh`, and an entry or a `script` field with a shell's `#!` line. Quotes, comments and here-documents. " +
 		"An escaped space within a line.",
 	Example: Example{Bad: samplePod(">-", "\\\n      --heat 1200"), Good: samplePod("|-", "\\\n      --heat 1200")},
 	Signs:   []*sieve.Sign{kube.Secrets, kube.ConfigMaps, kube.Generators, sieve.Continuation},
@@ -36,7 +36,7 @@ func samplePod(header, rest string) string {
 
 func checkScriptContinuation(s *Subject) []Problem {
 	script := s.Value.Text
-	if !s.Value.Delivered || s.Value.Expect.Content != layer.ShellScript && (!s.isEntry() || !hasShellShebang(script)) {
+	if !s.Value.Delivered || s.Value.Expect.Content != layer.ShellScript && (!s.isEntry() && s.Place != kube.Script || !hasShellShebang(script)) {
 		return nil
 	}
 	p := Problem{Severity: Warning, Fix: Unsafe}

@@ -32,6 +32,11 @@ func readShell(script string) shellLayout {
 			}
 		case c == '#' && (at == 0 || text.Is(script, at-1, text.Spaces+";")):
 			at = text.LineEnd(script, at) - 1
+		case strings.HasPrefix(script[at:], "(("):
+			// In arithmetic, << is a shift.
+			for at += len("(("); at < len(script) && script[at] != '\n' && !strings.HasPrefix(script[at:], "))"); {
+				at++
+			}
 		case strings.HasPrefix(script[at:], "<<<"):
 			at += 2
 		case strings.HasPrefix(script[at:], "<<"):

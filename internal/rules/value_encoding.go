@@ -30,7 +30,9 @@ func needsPEM(v *layer.Value) bool {
 
 func checkValueEncoding(s *Subject) []Problem {
 	v := s.Value
-	if v.Delivered && needsPEM(v) {
+	// Under a name such as server.crt, DER may be meant, and base64 of PEM is not.
+	namedPEM := s.Place == kube.SecretEntry && v.Expect.Content == layer.PEMFile && layer.ShowsEncodedMarker(v.Text)
+	if v.Delivered && (needsPEM(v) || namedPEM) {
 		if p, found := misencodedPEM(v); found {
 			return []Problem{p}
 		}

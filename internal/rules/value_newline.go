@@ -33,9 +33,8 @@ func checkValueNewline(s *Subject) []Problem {
 	isAuth := v.Delivered && v.Outer != nil && v.Outer.Expect.Decoder == layer.Docker
 	inScope := s.isEntry() && s.Place == kube.SecretEntry && !namesFile(s.Name) ||
 		s.isSetting() && (s.Place == kube.EnvValue || !holdsProse(s.Name))
-	if !isAuth && (!inScope || v.Expect.Content != layer.Anything) ||
-		!isOneWord(word) || isPlaceholder(word) || readsAsFileLine(word) && !kube.NamesCredential(s.Name) ||
-		v.JSON != nil || hashedUser().MatchString(word) {
+	inScope = inScope && v.Expect.Content == layer.Anything && v.JSON == nil && !readsAsFileLine(s.Name, word)
+	if !isAuth && !inScope || !isOneWord(word) || isPlaceholder(word) {
 		return nil
 	}
 	p := Problem{
