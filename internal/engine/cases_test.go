@@ -89,7 +89,7 @@ func structures() []fixture {
 		{name: "SOPS is never edited", text: secret("a: \"" + password6 + "\\n\"\nsops: {mac: 'ENC[x]'}"), finds: "base64-whitespace warning none"},
 		{name: "shadowed values are not checked", text: secret("a: not base64\n  a: YQ=="), finds: "key-shadowed warning none"},
 		{name: "section given twice", text: secret("a: YQ==\ndata:\n  b: YQ=="), finds: "key-shadowed warning none"},
-		{name: "a patch's instruction", text: secret("$patch: replace")},
+		{name: "a patch's instruction", text: secret("$patch: replace\n  (length(@)): 2")},
 		{name: "an overridden merge", text: "x: &d {a: 'not base64!'}\n" + secret("<<: *d\n  a: YQ==")},
 		{name: "another tool's tag", text: secret("a: !vault x y")},
 		{name: "a policy describes a Secret", text: "generate: {apiVersion: v1, kind: Secret, name: a, data: {type: Opaque}}\n"},

@@ -10,7 +10,7 @@ import (
 
 var (
 	// credentialWords end the name of a credential. The telling ones mark it wherever in the name they stand.
-	tellingWords    = []string{"password", "passwd", "passphrase", "secret", "token", "credential"}
+	tellingWords    = []string{"password", "passwd", "passphrase", "secret", "token", "credential", "private_key"}
 	credentialWords = slices.Concat(tellingWords, []string{
 		"pass", "pwd", "bindpw", "credentials", "auth", "authorization", "apikey", "accesskey", "secretkey", "privatekey", "keydata", "dockerconfigjson",
 	})

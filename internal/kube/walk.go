@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/document"
 	"github.com/manifest-guard/manifest-guard/internal/layer"
+	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
 // Field is one use of a scalar. Through aliases, a scalar may have several.
@@ -168,9 +169,9 @@ func (w *walker) pairs(n *document.Node, c context, overriding map[string]bool) 
 			next.list = c.object
 		}
 		next.privacy = c.privacy.under(name, c.object != nil)
-		// A key such as $patch is an instruction to kustomize, and a schema's values are only described.
+		// A key such as $patch or (length(@)) is an instruction to some tool, and a schema's values are only described.
 		next.unread = c.unread || shadowed[key] || overriding[name] || encrypted && name == "sops" ||
-			strings.HasPrefix(name, "$") || len(next.cursors) == 0 && describes(name)
+			text.Is(name, 0, "$(") || len(next.cursors) == 0 && describes(name)
 		w.walk(value, next)
 	}
 }

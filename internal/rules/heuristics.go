@@ -22,7 +22,7 @@ var (
 	// Within other text only a name counts as a placeholder, since a generated password can have any brackets.
 	placeholder = pattern(`\$\{[^}]*\}|\$\([A-Z_][A-Z0-9_]*\)|(?s:\{\{.*\}\})|<%.*%>|\[\[ .* \]\]|\(\([\w./ -]{3,}\)\)|#\{[\w.]+\}|ENC\[|` +
 		`<(path:[^<>\n]+|[a-z][a-z0-9 ._|#-]{2,}|[A-Z][A-Z0-9 _-]{2,})>|` +
-		`^\s*(<[^<>\n]+>|\$?\(+[^()\n]+\)+|(\$[A-Z_][A-Z0-9_]*)+|\$[a-z]+_\w+|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|` +
+		`^\s*(<[^<>\n]+>|\$?\(.+\)|(\$[A-Z_][A-Z0-9_]*)+|\$[a-z]+_\w+|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|` +
 		`(ref\+\w+:|vault:|op:/)\S+|[.*]{3,}|\?*\*|…)\s*$|^\$ANSIBLE_VAULT;`)
 	plainWord  = pattern(`^([A-Z]?[a-z]+)+[0-9]{0,6}$`)
 	assignment = pattern(`^[A-Za-z_][\w.-]*=[^=]`)
@@ -67,7 +67,7 @@ func namesFile(key string) bool {
 	key = strings.ToLower(key)
 	extension := path.Ext(key)
 	switch stem := strings.TrimSuffix(key, extension); {
-	case stem == "" && extension != "":
+	case stem == "" && extension != "", extension == ".agekey":
 		return true
 	case extension == ".txt":
 		return !kube.NamesCredential(stem) && !strings.HasSuffix(stem, "key") && stem != "username"

@@ -20,7 +20,7 @@ func TestHeuristics(t *testing.T) {
 			[]string{"password", "postgres", "admin123", "MyPassword12", "root"},
 			[]string{"xxxxxxxx", "aaaa", "12345678", "deadbeef", "CHANGEME", "cGFzcw", "qwzkrtpa", "AbCdEfGh"}},
 		"namesFile": {namesFile,
-			[]string{"app.ini", "App.YAML", "htpasswd", ".htpasswd", "known_hosts", "notes.txt", ".env", ".git-credentials", "Caddyfile", "users.digest", "passwd-s3fs", "tls.key"},
+			[]string{"app.ini", "App.YAML", "htpasswd", ".htpasswd", "known_hosts", "notes.txt", ".env", ".git-credentials", "Caddyfile", "users.digest", "passwd-s3fs", "age.agekey", "tls.key"},
 			[]string{"password", "db.password", "DB_HOST", "password.txt", "api-key.txt", "api.key", "db.host", "oidc.clientSecret"}},
 		"readsAsFileLine": {func(word string) bool { return readsAsFileLine("a", word) }, []string{"a=b", "user:$apr1$a$b", "internal;", "{}", "[a]"}, []string{"YQ==", "user:secret", "[a"}},
 		"holdsProse":      {holdsProse, []string{"kubernetes.io/description", "nginx.test/server-snippet"}, []string{"cert-manager.io/issuer", "notebooks.test/a", "a.test/FrontendConfig"}},
@@ -30,7 +30,7 @@ func TestHeuristics(t *testing.T) {
 			[]string{`{"a": 1 // b`, `{"a": ${A}}`, `{"a": {{ b }}}`, `{"a": __B__}`, `{"a": %B%}`, `{"a": [...]}`},
 			[]string{`{"a": "http://b#c$",}`, `{"a": 1`}},
 		"startsAsJSON":         {startsAsJSON, []string{` {"a"`, `[{"a"`}, []string{"{a: 1}", "[section]", `"a"`}},
-		"kube.MayBeCredential": {kube.MayBeCredential, []string{"DB_PASSWORD_PROD", "STRIPE_KEY", "SECRET_KEY_BASE"}, []string{"secretName", "key", "TOKEN_URL"}},
+		"kube.MayBeCredential": {kube.MayBeCredential, []string{"DB_PASSWORD_PROD", "STRIPE_KEY", "SECRET_KEY_BASE", "private_key_id"}, []string{"secretName", "key", "TOKEN_URL"}},
 		"kube.NamesCredential": {kube.NamesCredential,
 			[]string{"DB_PASSWORD", "apiToken", "client-key-data", "api_key"}, []string{"secretName", "key", "tokenPath", ""}},
 	} {
