@@ -123,10 +123,17 @@ func (p *pass) reportUnusedIgnores() {
 		if d.used || mayBeNeeded || d.rule == rules.IgnoreUnused.Name {
 			continue
 		}
-		found := &issue{Problem: rules.Unused(d.rule, d.wholeFile), rule: rules.IgnoreUnused, span: d.span}
+		// The comment's own words are shown only if they read as rule names, and are no part of a Secret.
+		name, shown := d.rule, d.span
+		if p.file.isSecretSource() || strings.Trim(d.span.Of(p.file.Text), "#:,- abcdefghijklmnopqrstuvwxyz64") != "" {
+			if shown.End = shown.Start; rules.Find(name) == nil {
+				name = ""
+			}
+		}
+		found := &issue{Problem: rules.Unused(name, d.wholeFile && name == d.rule), rule: rules.IgnoreUnused, span: d.span}
 		found.anchors = []int{d.span.Start, target(p.file.Text, d.span)}
 		if p.admit(found) {
-			p.report(found, "", &masks{hidden: []text.Span{{End: d.span.Start}, {Start: d.span.End, End: len(p.file.Text)}}})
+			p.report(found, "", &masks{hidden: []text.Span{{End: shown.Start}, {Start: shown.End, End: len(p.file.Text)}}})
 		}
 	}
 }

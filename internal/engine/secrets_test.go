@@ -53,6 +53,7 @@ func TestNoSecretIsShown(t *testing.T) {
 		"after a space":               "a.conf: |\n  requirepass hunter2",
 		"data source name":            "dsn: app:hunter2@tcp(db)/a",
 		"private key without markers": "a: |\n  " + keyLine,
+		"in an ignore comment":        "kind: Secret\ndata: {a: YQ==} # manifest-guard: ignore hunter2",
 		"document that is broken":     "a: [\nb: hunter2",
 		"private key":                 "a: " + block("|", leaf.Key, 2),
 		"private key in quotes":       "a: " + strconv.Quote(leaf.Key),
