@@ -54,7 +54,7 @@ Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
 	flags.BoolVar(&f.staged, "staged", false, "check what is staged, as it stands in the index")
 	flags.StringVar(&f.since, "since", "", "check files changed since the merge base with `REF`")
 	flags.BoolVar(&f.onlyNew, "only-new", false, "with --staged or --since, drop findings that the base had")
-	flags.BoolVar(&f.asWalk, asWalkFlag, false, "of the named files, check only those that a walk would")
+	flags.BoolVar(&f.asWalk, asWalkFlag, false, "of the named files, check only the kinds that a walk would")
 	flags.StringVar(&f.format, "format", "", "the report's `FORMAT`: "+report.Names+" (default text; github in Actions)")
 	flags.StringArrayVar(&f.reports, "report", nil, "also write a report to a file, as `FORMAT=PATH`; repeatable")
 	flags.StringVar(&f.failOn, "fail-on", "warning", "the `SEVERITY` that gives exit 1: warning, error or never")
@@ -99,7 +99,7 @@ func (a *app) check(f *checkFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	out, err := a.newOutput(f, request.Stream != nil)
+	out, err := a.newOutput(f, request)
 	if err != nil {
 		return err
 	}

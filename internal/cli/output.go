@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/report"
@@ -25,9 +26,9 @@ type output struct {
 }
 
 // newOutput refuses what is wrong with the report flags before any file is touched.
-func (a *app) newOutput(f *checkFlags, fromStdin bool) (*output, error) {
+func (a *app) newOutput(f *checkFlags, request *scan.Request) (*output, error) {
 	out := &output{app: a, flags: f, stream: a.stdout}
-	if f.diff || f.fix && fromStdin {
+	if f.diff || f.fix && request.Stream != nil {
 		out.stream = a.stderr // stdout has the patch or the repaired stream
 	}
 	usual := "text"
@@ -40,8 +41,11 @@ func (a *app) newOutput(f *checkFlags, fromStdin bool) (*output, error) {
 	}
 	for _, value := range f.reports {
 		name, path, _ := strings.Cut(value, "=")
-		if path == "" {
-			return nil, fmt.Errorf("--report %q is not FORMAT=PATH", value)
+		if path == "" || path == "-" {
+			return nil, fmt.Errorf("--report %q is not FORMAT=PATH; --format chooses what stdout gets", value)
+		}
+		if slices.ContainsFunc(request.Paths, func(input string) bool { return filepath.Clean(input) == filepath.Clean(path) }) {
+			return nil, fmt.Errorf("--report would overwrite %s, which is being checked", path)
 		}
 		file, err := newReportFile(name, path)
 		if err != nil {
@@ -53,7 +57,7 @@ func (a *app) newOutput(f *checkFlags, fromStdin bool) (*output, error) {
 }
 
 func (o *output) write(result *scan.Result) error {
-	options := report.Options{Verbose: o.flags.verbose, DryRun: o.flags.diff}
+	options := report.Options{Verbose: o.flags.verbose, DryRun: o.flags.diff, Fixing: o.flags.fix && !o.flags.diff}
 	var errs []error
 	for _, file := range o.files {
 		errs = append(errs, file.write(result, options))

@@ -58,6 +58,7 @@ func fixtures() []fixture {
 
 func structures() []fixture {
 	faulty := secret("a: " + driftFix)
+	stub := strings.Join(strings.Split(ca, "\n")[:2], "\n") + "\n-----END CERTIFICATE-----\n"
 	nested := func(indent int) string { return block("", faulty, indent)[1+indent:] + "\n" }
 	return []fixture{
 		{name: "list", text: "apiVersion: v1\nkind: List\nitems:\n- " + nested(2), finds: drift},
@@ -102,6 +103,9 @@ func structures() []fixture {
 		{name: "Jinja", text: secret("{% for k in keys %}\n  a: b\n  {% endfor %}")},
 		{name: "variables that break the syntax", text: secret("a: [${A}]") + "---\n" + secret("a: @A@")},
 		{name: "JSON with comments", file: "settings.json", text: "{\n// why\n\"ca\": " + strconv.Quote(ca) + "}\n"},
+		{name: "a snippet is no object", file: "snippets.json", text: "{ // why\n\"a\": [\"apiVersion: v1\", \"kind: Secret\"]}\n"},
+		{name: "the start of a certificate", file: "ca.crt", text: stub},
+		{name: "the same beside a whole one", file: "ca.crt", text: otherCA + stub, finds: "pem-malformed error none"},
 		{name: "broken, and nothing to check", text: "kind: Pod\na: [\n"},
 		{name: "certificate file", file: "ca.CRT", text: ca[:len(ca)-1] + fix("", "\n"), finds: unended},
 		{name: "indented among headings", file: "ca.pem", text: "Root\n====\n" + fix(" ", "") + ca, finds: "pem-malformed error safe"},
@@ -173,6 +177,7 @@ func decodedValues() []fixture {
 		{name: "certificate twice", text: tlsSecret(crt, crt), finds: "tls-key-pair error none"},
 		{name: "key twice", text: tlsSecret(key, key), finds: "tls-key-pair error none"},
 		{name: "encoded twice under another name", text: secret("server.crt: " + fix(b64(crt), crt)), finds: "value-encoding error unsafe"},
+		{name: "key encoded twice", text: secret("id_rsa: " + fix(b64(key), key)), finds: "value-encoding error unsafe"},
 		{name: "swapped pair", text: tlsSecret(key, crt), finds: "tls-key-pair error none"},
 		{name: "stringData wins in a pair", text: tlsSecret(b64(ca), key+"\nstringData:\n  tls.crt: "+block("|", leaf.Certificate, 4)), finds: "key-shadowed warning none"},
 		{name: "one cause, one finding", text: tlsSecret(fix(b64(strings.ReplaceAll(leaf.Certificate, "\n", " ")), crt), key), finds: "pem-folded error safe"},

@@ -62,30 +62,46 @@ func nextCredential(s string, at int) int {
 		if assigns {
 			value++
 		}
-		switch {
+		switch next := s[at:min(at+longestCredential, len(s))]; {
+		case kube.IsSwitch(firstWord(next)), word == "secret" && strings.HasPrefix(next, "secretName"):
 		case assigns && (kube.MayBeCredential(word) || word == "value" && kube.MayBeCredential(previous)):
 			return value
 		case assigns && separator[0] == ':' && hasUserInfo(s[value:]):
 			return value
 		case len(word) > len("-p") && strings.HasPrefix(word, "-p") && !text.Is(word, 2, "-") && strings.ToLower(word) != word:
 			return start + len("-p")
-		case text.Is(s, gap, text.Blanks) && takesCredential(word):
-			return gap
+		case text.Is(s, gap, text.Spaces) && takesCredential(word, next, text.StartsLine(s, text.SkipBack(s, start, text.Blanks))):
+			return at
 		}
 		previous = word
 	}
 	return -1
 }
 
-// takesCredential reports whether a credential follows a word after a mere space, as in a command or a header.
-func takesCredential(word string) bool {
-	return word == "Bearer" || word == "-u" || word == "--user" || word == "requirepass" || word == "masterauth" || word == "password" ||
-		word[0] == '-' && kube.MayBeCredential(word)
+// longestCredential bounds the look at what follows a name.
+const longestCredential = 256
+
+func firstWord(s string) string {
+	if end := strings.IndexAny(s, text.Spaces+`,"'\}`); end >= 0 {
+		return s[:end]
+	}
+	return s
+}
+
+// takesCredential reports whether next is a credential that follows a word after a mere space, as in a command or a header.
+func takesCredential(word, next string, opensLine bool) bool {
+	switch word {
+	case "-u", "--user":
+		return strings.Contains(firstWord(next), ":")
+	case "requirepass", "masterauth", "password":
+		return opensLine
+	}
+	return word == "Bearer" || word[0] == '-' && kube.MayBeCredential(word)
 }
 
 // hasUserInfo reports whether what follows a colon is a password in "user:password@host".
 func hasUserInfo(s string) bool {
-	s = s[:min(len(s), 256)]
+	s = s[:min(len(s), longestCredential)]
 	end := strings.IndexAny(s, `@/"'`+text.Spaces)
 	return end > 0 && s[end] == '@' && !strings.HasPrefix(s[end:], "@sha256:")
 }

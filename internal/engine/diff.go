@@ -20,6 +20,7 @@ const (
 type Chunk struct {
 	Change Change
 	Lines  string
+	Masked bool
 }
 
 // diff cuts both texts into chunks along the edits. That takes linear time, which a search for differences would not.
@@ -29,9 +30,9 @@ func (e *Engine) diff(before, after File, edits []text.Edit, showSecrets bool) [
 		was, now = e.maskFile(&before), e.maskFile(&after)
 	}
 	var chunks []Chunk
-	add := func(change Change, m *masks, source string, span text.Span) {
-		if span.Len() > 0 {
-			chunks = append(chunks, Chunk{change, m.render(source, span)})
+	add := func(c Chunk) {
+		if c.Lines != "" {
+			chunks = append(chunks, c)
 		}
 	}
 	done, growth := 0, 0
@@ -45,14 +46,29 @@ func (e *Engine) diff(before, after File, edits []text.Edit, showSecrets bool) [
 				old.End = nextLine(before.Text, edits[0].End)
 			}
 		}
-		old, repaired := trimEqualLines(before.Text, after.Text, old, text.Span{Start: start, End: old.End + growth})
-		add(Kept, was, before.Text, text.Span{Start: done, End: old.Start})
-		add(Removed, was, before.Text, old)
-		add(Added, now, after.Text, repaired)
+		repaired := text.Span{Start: start, End: old.End + growth}
+		if trimmed, rest := trimEqualLines(before.Text, after.Text, old, repaired); !now.touch(rest) || strings.TrimSpace(trimmed.Of(before.Text)) != "" {
+			old, repaired = trimmed, rest
+		}
+		removed, added := was.chunk(Removed, before.Text, old), now.chunk(Added, after.Text, repaired)
+		// What is secret on one side is on the other. And a patch that could remove its old lines would write the dots.
+		if added.Masked && !removed.Masked {
+			removed = hideAll(old).chunk(Removed, before.Text, old)
+		} else if removed.Masked && !added.Masked && !now.touch(repaired) {
+			added = hideAll(repaired).chunk(Added, after.Text, repaired)
+		}
+		add(was.chunk(Kept, before.Text, text.Span{Start: done, End: old.Start}))
+		add(removed)
+		add(added)
 		done = old.End
 	}
-	add(Kept, was, before.Text, text.Span{Start: done, End: len(before.Text)})
+	add(was.chunk(Kept, before.Text, text.Span{Start: done, End: len(before.Text)}))
 	return chunks
+}
+
+func (m *masks) chunk(change Change, source string, span text.Span) Chunk {
+	lines := m.render(source, span)
+	return Chunk{change, lines, lines != span.Of(source)}
 }
 
 func nextLine(s string, at int) int {

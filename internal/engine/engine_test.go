@@ -181,13 +181,14 @@ func TestHelmSourceIsNamed(t *testing.T) {
 
 func TestWhatIsNotCheckedHasAReason(t *testing.T) {
 	for source, reason := range map[string]string{
-		"\x89PNG\x00": "binary",
+		secret("a:YQ=="): "not a mapping",
+		"\x89PNG\x00":    "binary",
 		"version https://git-lfs.github.com/spec/v1\n": "LFS",
 		"{{- if .a }}\n" + secret("a: [\n{{- end }}"):  "helm template",
 		secret("${ENTRIES}\n  a: b"):                   "template for another tool",
 	} {
 		result := checker.Check(File{Name: "m.yaml", Text: source}, Options{})
-		if !result.Unread || len(result.Findings) > 0 || len(result.Skips) != 1 || !strings.Contains(result.Skips[0].Reason, reason) {
+		if len(result.Findings) > 0 || len(result.Skips) != 1 || !strings.Contains(result.Skips[0].Reason, reason) {
 			t.Errorf("%q: %+v", source, result)
 		}
 	}

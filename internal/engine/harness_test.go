@@ -95,6 +95,7 @@ func checkInvariants(t rapid.TB, file File) {
 			t.Fatalf("a second run turns %q into %q", after.Text, again.Repaired)
 		}
 		onlyFaultyScalarsChange(t, file, after, result.Findings)
+		maskedLinesCannotBeApplied(t, fixed.Diff)
 		options.ShowSecrets = true
 		diffRebuilds(t, file.Text, after.Text, checker.Check(file, options).Diff)
 	}
@@ -183,6 +184,16 @@ func diffRebuilds(t rapid.TB, before, after string, chunks []Chunk) {
 	}
 }
 
+// maskedLinesCannotBeApplied asserts that a patch adds masked lines only in place of others that are masked too.
+func maskedLinesCannotBeApplied(t rapid.TB, chunks []Chunk) {
+	t.Helper()
+	for i, c := range chunks {
+		if c.Change == Added && c.Masked && (i == 0 || chunks[i-1].Change != Removed || !chunks[i-1].Masked) {
+			t.Fatalf("the diff %+v would write dots into the file", chunks)
+		}
+	}
+}
+
 var longWord = regexp.MustCompile(`[A-Za-z0-9+/]{16,}`)
 
 // secretsIn lists the long words of Secret entries that stand nowhere else in the file, as written and decoded.
@@ -190,7 +201,8 @@ func secretsIn(file File) []string {
 	var secrets []string
 	for _, part := range file.parts(func(string) bool { return true }) {
 		r, err := checker.read(&file, part)
-		if err != nil {
+		// A generator's YAML source is also read as a manifest, whose keys name its findings.
+		if err != nil || part.uses != nil && isYAMLName(file.Name) {
 			continue
 		}
 		for _, field := range r.Fields {

@@ -63,7 +63,7 @@ func (p *pass) inspect(r *reading, field *kube.Field, root *layer.Value) {
 		if !i.Binary && received.PEM == nil {
 			hidden := &masks{}
 			if i.Secret && !p.options.ShowSecrets {
-				hidden.hidden = []text.Span{{End: len(value)}}
+				hidden = hideAll(text.Span{End: len(value)})
 			}
 			shown := strings.ToValidUTF8(value[:min(len(value), previewLength)], "")
 			if i.Preview = hidden.render(value, text.Span{End: len(shown)}); len(shown) < len(value) {

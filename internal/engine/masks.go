@@ -19,6 +19,8 @@ type masks struct {
 	markers []text.Span // PEM markers, which tell nothing and help a lot
 }
 
+func hideAll(span text.Span) *masks { return &masks{hidden: []text.Span{span}} }
+
 func (m *masks) hide(doc *document.Document, n *document.Node) {
 	m.hidden = append(m.hidden, doc.Content(n))
 	// YAML takes a password that starts with ! or & for a tag or an anchor.

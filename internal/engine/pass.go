@@ -94,7 +94,7 @@ func (p *pass) unparsable(part part, err *document.SyntaxError) {
 		found.span = text.Span{Start: at, End: text.LineEnd(p.file.Text, at)}
 		if p.admit(&found) {
 			// Nothing is known about these bytes, so none is shown.
-			p.report(&found, helmSource(part.Of(p.file.Text)), &masks{hidden: []text.Span{{End: len(p.file.Text)}}})
+			p.report(&found, helmSource(part.Of(p.file.Text)), hideAll(text.Span{End: len(p.file.Text)}))
 		}
 	}
 }
@@ -122,6 +122,9 @@ func (p *pass) check(r *reading) {
 }
 
 func (p *pass) checkObject(r *reading, object *kube.Object) []*issue {
+	if section := object.UnreadSection(); section != "" {
+		p.skip(Skip{Reason: "the " + section + " of a " + object.Kind + " is not a mapping; is the space after a colon missing?"})
+	}
 	var issues []*issue
 	for _, rule := range p.rules {
 		if rule.Object == nil {

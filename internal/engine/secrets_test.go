@@ -46,7 +46,7 @@ func TestNoSecretIsShown(t *testing.T) {
 		"misspelt kind":               "Kind: secret\ndata: {a: hunter2}",
 		"cut off by a separator":      "data: {a: hunter2}",
 		"generator plugin":            "kind: SecretGenerator\nliterals: [a=hunter2]",
-		"generated word":              pod("env: [{name: A, value: Xq7hunter2abc}]"),
+		"generated word":              pod("env: [{name: A, value: Xq7hunter2abcdefg}]"),
 		"user and password":           "run: |\n  curl -u admin:hunter2",
 		"glued to its flag":           "run: |\n  mysql -pXhunter2",
 		"next in a list":              "args: [--password, hunter2]",
@@ -80,6 +80,33 @@ func TestNoSecretIsShown(t *testing.T) {
 				t.Error("--show-secrets shows nothing")
 			}
 		})
+	}
+}
+
+func TestADiffWithoutSecretsIsNotMasked(t *testing.T) {
+	for _, entry := range []string{
+		"run.sh: |\n    python -u app.py\n    echo Reset your password here",
+		`a: '{"automountServiceAccountToken":false,"secret":{"secretName":"tls"}}'`,
+		"auth: none\n  region: EuWest1Primary\n  bundle: " + b64(ca),
+	} {
+		result := checker.Check(File{Name: "m.yaml", Text: configMap(entry + "\n  ca: " + block("|-", ca, 4))}, Options{Fix: rules.Safe, Diff: true})
+		if diff := fmt.Sprint(result.Diff); result.Fixed != 1 || strings.Contains(diff, Mask) {
+			t.Errorf("the diff is %s", diff)
+		}
+	}
+}
+
+func TestASecretOnOneSideOfADiffIsMaskedOnBoth(t *testing.T) {
+	for _, file := range []File{
+		{Name: "m.yaml", Text: configMap("a.json: |\n    {\"a\": \"db --password\n    hunter2\"}")},
+		{Name: "m.yaml", Text: configMap("a.json: |\n    {\"a\": \"curl -u\n    admin:hunter2\"}")},
+		{Name: "m.yaml", Text: "a: hunter2\nca: " + block("|-", ca, 2), Uses: []kube.Use{{Object: kube.Object{Kind: "Secret"}, Key: "m.yaml"}}},
+	} {
+		result := checker.Check(file, Options{Fix: rules.Unsafe, Diff: true})
+		if diff := fmt.Sprint(result.Diff); result.Fixed != 1 || strings.Contains(diff, "hunter2") {
+			t.Errorf("the diff is %s", diff)
+		}
+		checkInvariants(t, file)
 	}
 }
 

@@ -36,9 +36,8 @@ func whyNotManifest(name, source string, at int) string {
 			return otherTool
 		}
 	}
-	isObject := strings.Contains(source, "apiVersion") || strings.Contains(source, "kind:") || strings.Contains(source, `"kind"`)
 	hasComments := extension(name) == ".json" && text.Is(source, at, "/")
-	if !isObject && (!Selects(name) || !layer.HasMarker(source) || hasComments) {
+	if !hasKey(source, "apiVersion") && !hasKey(source, "kind") && (!Selects(name) || !layer.HasMarker(source) || hasComments) {
 		return "it does not parse, and is no Kubernetes object"
 	}
 	return ""
@@ -49,6 +48,20 @@ func nearVariableLine(source string, at int) bool {
 	above := text.LineStart(source, text.SkipBack(source, text.LineStart(source, at), text.Spaces))
 	for line := range trimmedLines(source[above:text.LineEnd(source, at)]) {
 		if line[0] == '$' && !strings.Contains(line, " ") {
+			return true
+		}
+	}
+	return false
+}
+
+// hasKey finds a key in text that does not parse, and not the same word at the start of a string.
+func hasKey(source, key string) bool {
+	for at := range text.Occurrences(source, key) {
+		end := at + len(key)
+		if text.Is(source, at-1, `"'`) && text.Is(source, end, `"'`) {
+			at, end = at-1, end+1
+		}
+		if text.Is(source, end, ":") && (at == 0 || text.Is(source, at-1, text.Spaces+"{,")) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/manifest-guard/manifest-guard/internal/layer"
 	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
@@ -18,8 +19,8 @@ var (
 	referenceWords = []string{"name", "ref", "path", "file", "url", "namespace", "ttl", "seconds", "enabled"}
 )
 
-// endsInAny ignores case and separators, so that api_key, API-KEY and apiKey are alike.
-func endsInAny(name string, words []string) bool {
+// nameEndsIn ignores case and separators, so that api_key, API-KEY and apiKey are alike.
+func nameEndsIn(name string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		at := len(name)
 		for i := len(word) - 1; i >= 0; i-- {
@@ -32,7 +33,7 @@ func endsInAny(name string, words []string) bool {
 }
 
 // NamesCredential reports whether a name such as DB_PASSWORD or apiToken is surely that of a credential.
-func NamesCredential(name string) bool { return endsInAny(name, credentialWords) }
+func NamesCredential(name string) bool { return nameEndsIn(name, credentialWords) }
 
 // MayBeCredential is the wider test, for masking. It also takes DB_PASSWORD_PROD and STRIPE_KEY.
 func MayBeCredential(name string) bool {
@@ -40,7 +41,7 @@ func MayBeCredential(name string) bool {
 		return true
 	}
 	lower := strings.ToLower(name)
-	return slices.ContainsFunc(tellingWords, func(word string) bool { return strings.Contains(lower, word) }) && !endsInAny(name, referenceWords)
+	return slices.ContainsFunc(tellingWords, func(word string) bool { return strings.Contains(lower, word) }) && !nameEndsIn(name, referenceWords)
 }
 
 // isCredentialFlag reports whether the next argument of a command is a credential.
@@ -48,9 +49,15 @@ func isCredentialFlag(argument string) bool {
 	return strings.HasPrefix(argument, "-") && !strings.ContainsAny(argument, "= ") && MayBeCredential(argument)
 }
 
+// IsSwitch reports whether a value only turns something on or off, as in "oauth: true" or "auth: none".
+func IsSwitch(value string) bool {
+	return slices.Contains([]string{"true", "false", "none", "null"}, value)
+}
+
 // looksGenerated reports whether a value is one long word of small letters, capitals and digits, as tokens are.
+// Encoded PEM says for itself whether it is a key.
 func looksGenerated(value string) bool {
 	word := strings.TrimSpace(value)
-	return len(word) >= 12 && !strings.ContainsAny(word, text.Spaces+":") &&
+	return len(word) >= 16 && !layer.ShowsEncodedMarker(word) && !strings.ContainsAny(word, text.Spaces+":") &&
 		strings.ContainsFunc(word, unicode.IsLower) && strings.ContainsFunc(word, unicode.IsUpper) && strings.ContainsFunc(word, unicode.IsDigit)
 }

@@ -36,6 +36,16 @@ func (o *Object) IsSecret() bool { return o != nil && o.Group == "" && o.Kind ==
 // IsConfigMap reports whether the object is a core ConfigMap.
 func (o *Object) IsConfigMap() bool { return o != nil && o.Group == "" && o.Kind == "ConfigMap" }
 
+// UnreadSection names a section of a Secret or a ConfigMap that is text where entries belong, if there is one.
+func (o *Object) UnreadSection() string {
+	for _, section := range []string{"data", "stringData", "binaryData"} {
+		if (o.IsSecret() || o.IsConfigMap()) && o.Node.Get(section).Text() != "" {
+			return section
+		}
+	}
+	return ""
+}
+
 // unknownGroup is the group of an object that does not give one.
 const unknownGroup = "?"
 

@@ -38,7 +38,7 @@ func (p privacy) of(mapping *document.Node, c *context) privacy {
 	}
 	path := mapping.Get("path").Text()
 	switch {
-	case strings.Contains(kind, "Secret") && (c.list != nil || !strings.HasSuffix(kind, "List")):
+	case strings.Contains(kind, "Secret") && !strings.HasSuffix(kind, "Store") && (c.list != nil || !strings.HasSuffix(kind, "List")):
 		return inSecret
 	case kind == "" && c.object == nil && c.path == nil && mapping.Get("data") != nil:
 		return inSecret
@@ -91,7 +91,7 @@ func (p privacy) hides(f *Field) bool {
 	switch {
 	case p == private, p == inGenerator && strings.Contains(value, "="), f.Place == SecretEntry, f.Expect.Decoder == layer.Docker, unknownBytes:
 		return true
-	case f.Node.Type == document.Boolean:
+	case IsSwitch(value):
 		return false
 	case f.Place == EnvValue || f.Place == ConfigEntry:
 		if looksGenerated(value) {

@@ -68,6 +68,17 @@ func isMostOfABody(label, body string) bool {
 		!readsAsWords(strings.ReplaceAll(body, "A", "")) && !isASCIIText(string(start))
 }
 
+// isStartOfABody reports whether lines are the start of real DER, with nothing to say that the rest was left out.
+func isStartOfABody(lines []string) bool {
+	body := strings.Join(lines, "")
+	if len(body) < openSSLWidth || !allBase64(body) || hasFiller(body) || hasProse(lines) {
+		return false
+	}
+	start, _ := base64.StdEncoding.DecodeString(body[:shortestBody])
+	_, declared := derLength(string(start))
+	return declared
+}
+
 // isScrambled recognises a test key that was spoilt on purpose, by shuffling and repeating its lines.
 // An accident repeats a line next to itself.
 func isScrambled(lines []string) bool {

@@ -32,6 +32,7 @@ type Block struct {
 	lines      []string
 	escaped    bool
 	strays     bool // the body is whole but for characters that are no base64
+	stub       bool // only the first lines of a body
 }
 
 // IsOpenSSH reports whether the block is read by ssh, which forgives less than OpenSSL.
@@ -46,6 +47,7 @@ func scanPEM(s string, declared bool) *PEM {
 	markers := findMarkers(s)
 	var blocks []Block
 	var armour []text.Span
+	anyWhole := false
 	for i, m := range markers {
 		var block Block
 		var genuine bool
@@ -61,9 +63,14 @@ func scanPEM(s string, declared bool) *PEM {
 		default:
 			continue
 		}
-		if armour = append(armour, block.Span); genuine {
+		block.stub = !genuine && block.end.Len() > 0 && isStartOfABody(block.lines)
+		if armour, anyWhole = append(armour, block.Span), anyWhole || block.Bytes != ""; genuine || block.stub {
 			blocks = append(blocks, block)
 		}
+	}
+	// Alone, the first lines of a block are an example. Beside a whole block, they are what is left of one.
+	if !anyWhole {
+		blocks = slices.DeleteFunc(blocks, func(b Block) bool { return b.stub })
 	}
 	p.diagnose(blocks, declared || onlyComments(s, armour))
 	p.Embedded = len(p.Blocks) < len(blocks)

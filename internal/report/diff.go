@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,12 +25,13 @@ func Diff(w io.Writer, result *scan.Result, color, inert bool) (masked bool, err
 		if err := diff.NewUnifiedEncoder(&encoded, diff.DefaultContextLines).Encode(patch{repair}); err != nil {
 			return false, err
 		}
+		hasMasks := slices.ContainsFunc(repair.Diff, func(c engine.Chunk) bool { return c.Masked })
 		// The encoder's own header does not quote names.
 		_, hunks, _ := strings.Cut(encoded.String(), "\n@@")
 		for line := range strings.Lines("--- " + diffName("a/", repair.File) + "\n+++ " + diffName("b/", repair.File) + "\n@@" + hunks) {
 			body := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 			ending := line[len(body):]
-			masked = masked || strings.Contains(body, engine.Mask)
+			masked = masked || hasMasks && strings.Contains(body, engine.Mask)
 			body = text.Escape(body, func(r rune) bool { return r == '\t' || !unicode.IsControl(r) })
 			if inert {
 				body = text.Inert(body)

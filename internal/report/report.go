@@ -22,6 +22,8 @@ type Options struct {
 	Verbose bool
 	// DryRun says that the repairs were only shown.
 	DryRun bool
+	// Fixing says that the safe fixes were asked for, so that advice to ask for them would be wrong.
+	Fixing bool
 }
 
 // Format writes one kind of report.

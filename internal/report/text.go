@@ -117,8 +117,8 @@ func (p printer) summary(result *scan.Result, options Options) {
 		hint = " --verbose lists notes and skipped files."
 	}
 	p.line(piece{colour, "Checked " + text.Count(s.Files, "file") + ": " + strings.Join(counts, ", ") + "."}, piece{faint, hint})
-	if s.Fixed > 0 && s.Safe > 0 {
-		return // they are repaired in the work tree, and the caller says how to stage that
+	if options.Fixing && s.Safe > 0 {
+		return // they are in the index or could not be written, and the caller says what to do
 	}
 	switch {
 	case s.Safe > 0 && s.Unsafe > 0:

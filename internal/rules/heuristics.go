@@ -25,7 +25,7 @@ var (
 		`^\s*(<[^<>\n]+>|\$?\(.+\)|(\$[A-Z_][A-Z0-9_]*)+|\$[a-z]+_\w+|__\w+__|%+[A-Z_]+%+|@+[A-Z_]+@+|` +
 		`(ref\+\w+:|vault:|op:/)\S+|[.*]{3,}|\?*\*|…)\s*$|^\$ANSIBLE_VAULT;`)
 	plainWord  = pattern(`^([A-Z]?[a-z]+)+[0-9]{0,6}$`)
-	assignment = pattern(`^[A-Za-z_][\w.-]*=[^=]`)
+	assignment = pattern(`^[A-Za-z_][\w.-]*=[^=;][^;]*$`)
 	hashedUser = pattern(`^[^:]+:(\$\w+\$|\{[A-Z0-9]+\})`)
 )
 
@@ -74,9 +74,14 @@ func namesFile(key string) bool {
 	case extension == ".key":
 		return !kube.NamesCredential(key)
 	case extension != "":
-		return !kube.NamesCredential(key) && !endsInAny(key, "user username host hostname name port url uri id key endpoint region email login database db address")
+		return !kube.NamesCredential(key) && !endsInAny(key, "user username host hostname name port url uri id key endpoint region email login database db address dsn server pw pin")
 	}
-	return endsInAny(key, "file known_hosts authorized_keys pgpass") || strings.Contains(key, "htpasswd") || strings.HasPrefix(key, "passwd-")
+	return endsInAny(key, "file known_hosts authorized_keys pgpass") && !strings.HasSuffix(key, "profile") || strings.Contains(key, "htpasswd") || strings.HasPrefix(key, "passwd-")
+}
+
+// namesKeyFile reports whether a key is named as files with a private key are.
+func namesKeyFile(key string) bool {
+	return strings.HasSuffix(key, ".key") || strings.HasPrefix(key, "id_")
 }
 
 func endsInAny(s, words string) bool {
@@ -124,7 +129,8 @@ func isLooseJSON(s string) bool {
 		strings.Contains(outside, "__") || strings.Contains(outside, "[[ ")
 }
 
-// startsAsJSON reports whether s opens the way that only JSON does: with a quoted key or a list of values.
+// startsAsJSON reports whether s opens the way that only JSON does: with a quoted key, or with a list of strings or numbers.
 func startsAsJSON(s string) bool {
-	return layer.OpensAsJSON(s) && text.Is(s, text.Skip(s, 0, text.Spaces+"{["), `"`)
+	first := text.Skip(s, 0, text.Spaces+"{[")
+	return layer.OpensAsJSON(s) && (text.Is(s, first, `"`) || text.Is(s, first, "0123456789") && !strings.Contains(s[:first], "{"))
 }

@@ -19,7 +19,7 @@ var jsonInvalid = &Rule{
 		{"`last-applied-configuration` or a Docker config that does not parse", Error, NoFix},
 		{"a `*.json` key that starts as JSON and does not parse", Warning, NoFix},
 	},
-	Silent: "Empty values and placeholders. A `*.json` key with comments, template actions, variables or several values. " +
+	Silent: "Empty values and placeholders. A `*.json` key with comments, template actions, variables, several values or a BOM. " +
 		"Other text that merely starts with `{`.",
 	Example: Example{
 		Bad:  sampleConfigMap(`limits.json: '{"heat": 1200,}'`),

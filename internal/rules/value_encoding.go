@@ -17,7 +17,7 @@ var valueEncoding = &Rule{
 		{"a certificate or key field that is encoded twice, encoded under `stringData`, or a PEM body without its markers", Error, Unsafe},
 		{"Secret `data` that reads as a plain word and decodes to junk", Warning, Unsafe},
 	},
-	Silent: "Other fields that are encoded twice, which is often meant. Values that decode to text. Digits, hex, " +
+	Silent: "Fields that are not named as a certificate or a key, where encoding twice is often meant. Values that decode to text. Digits, hex, " +
 		"capitals only, and fillers such as `xxxx`.",
 	Example: Example{Bad: sampleSecret("username: postgres"), Good: sampleSecret("username: cG9zdGdyZXM=")},
 	Signs:   []*sieve.Sign{kube.Secrets, kube.Bundles, kube.Credentials, kube.Generators},
@@ -31,7 +31,7 @@ func needsPEM(v *layer.Value) bool {
 func checkValueEncoding(s *Subject) []Problem {
 	v := s.Value
 	// Under a name such as server.crt, DER may be meant, and base64 of PEM is not.
-	namedPEM := s.Place == kube.SecretEntry && v.Expect.Content == layer.PEMFile && layer.ShowsEncodedMarker(v.Text)
+	namedPEM := s.Place == kube.SecretEntry && (v.Expect.Content == layer.PEMFile || namesKeyFile(s.Name)) && layer.ShowsEncodedMarker(v.Text)
 	if v.Delivered && (needsPEM(v) || namedPEM) {
 		if p, found := misencodedPEM(v); found {
 			return []Problem{p}

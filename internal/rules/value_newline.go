@@ -17,8 +17,8 @@ var valueNewline = &Rule{
 	Cases: []Case{
 		{"one word and then LF or CRLF, in a Secret, a Docker `auth`, an annotation or an env value", Warning, Unsafe},
 	},
-	Silent: "Binary data, JSON, placeholders, and anything with a space or a second line. Keys that name a file, such as " +
-		"`app.ini` or `htpasswd`, and words that read as a line of one, such as `a=b`. Annotations that hold prose or a snippet. ConfigMaps.",
+	Silent: "Binary data, JSON, placeholders, and anything with a space or a second line. Keys that name a file: " +
+		"`htpasswd`, or any with an extension, such as `app.ini`, unless that reads as a setting, as in `db.host`. Words that read as a line of a file, such as `a=b`. Annotations that hold prose or a snippet. ConfigMaps.",
 	Example: Example{Bad: sampleSecret("password: c3RvbmV3YXJlCg=="), Good: sampleSecret("password: c3RvbmV3YXJl")},
 	Signs:   []*sieve.Sign{kube.Secrets, kube.Generators, kube.Credentials, sieve.WordAndNewline},
 	Value:   checkValueNewline,
