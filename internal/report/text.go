@@ -57,9 +57,10 @@ func (p printer) finding(f *engine.Finding) {
 	p.line()
 }
 
+var tabs, blanks = strings.NewReplacer("\t", "→"), strings.NewReplacer("\t", "→", " ", "·")
+
 // visible shows the white space that is at fault or ends the line, and spells out what cannot be printed.
 func visible(e engine.Excerpt) (before, marked, after string) {
-	tabs, blanks := strings.NewReplacer("\t", "→"), strings.NewReplacer("\t", "→", " ", "·")
 	if marked = tabs.Replace(e.Marked); strings.Trim(e.Marked, text.Blanks) == "" {
 		marked = blanks.Replace(e.Marked)
 	}

@@ -31,7 +31,7 @@ var (
 
 // isPlaceholder reports whether another tool has yet to put the real value in, or has encrypted it.
 func isPlaceholder(s string) bool {
-	return strings.ContainsAny(s, "${<([_%@:.*…") && placeholder().MatchString(s)
+	return (strings.ContainsAny(s, "${<([_%@:.*") || strings.Contains(s, "…")) && placeholder().MatchString(s)
 }
 
 // isOneWord reports whether s is text without white space.
