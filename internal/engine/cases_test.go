@@ -80,6 +80,8 @@ func structures() []fixture {
 		{name: "alias that wants the same fix", text: secret("a: &p " + driftFix + "\n  b: *p"), finds: drift},
 		{name: "alias that would change", text: secret("a: &p \"" + password6 + "\\n\"\nother: *p"), finds: "base64-whitespace warning none"},
 		{name: "anchor outside the field", text: "x: &p \"" + password6 + "\\n\"\n" + secret("a: *p"), finds: "base64-whitespace warning none"},
+		{name: "alias in an example", text: "a: &c " + block("|-", ca, 2) + "\nexample: *c\n", finds: "pem-final-newline warning none"},
+		{name: "alias as a key", text: secret("a: &p \"" + password6 + "\\n\"\n*p : b"), finds: "base64-whitespace warning none"},
 		{name: "merged entries", text: "x: &d {a: 'not base64!'}\n" + secret("<<: *d"), finds: "base64-invalid error none"},
 		{name: "shared PEM", text: "a: &c " + strip + "\nb: *c\nm: &m {k: v}\nn: {<<: *m}\n", finds: unended},
 		{name: "alias cycle", text: faulty + "x: &x [*x, &y {a: *y, <<: *y}]\n", finds: drift},

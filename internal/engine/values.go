@@ -17,7 +17,7 @@ type scalar struct {
 }
 
 type use struct {
-	value  *layer.Value // nil for a use that no consumer reads
+	value  *layer.Value // nil for a use without issues
 	issues []*issue
 }
 
@@ -72,6 +72,7 @@ func (p *pass) checkFields(r *reading) []*scalar {
 	for i := range r.Fields {
 		field := &r.Fields[i]
 		if field.Unread || field.Node.Type == document.Null {
+			healthy = append(healthy, field) // a fix through an alias must not change it either
 			continue
 		}
 		if field.Node.Anchored {

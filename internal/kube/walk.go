@@ -25,7 +25,7 @@ type Field struct {
 	Owner *document.Node
 	// Secret marks a value that must not be printed.
 	Secret bool
-	// Unread marks a value that no consumer gets: it is shadowed, templated or SOPS's own.
+	// Unread marks a value that is not to be checked: it is shadowed, templated, an example or SOPS's own.
 	Unread bool
 }
 
@@ -152,6 +152,9 @@ func (w *walker) pairs(n *document.Node, c context, overriding map[string]bool) 
 			continue
 		}
 		name := key.Resolved().Value
+		if key.Kind == document.Alias && key.Resolved().Kind == document.Scalar {
+			w.Fields = append(w.Fields, Field{Node: key.Resolved(), Unread: true})
+		}
 		next := c
 		next.key, next.owner, next.path, next.script, next.list = key, n, c.path.Key(name), false, nil
 		if key.Templated {
