@@ -1,15 +1,14 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/kube"
 	"github.com/manifest-guard/manifest-guard/internal/layer"
 	"github.com/manifest-guard/manifest-guard/internal/sieve"
 )
 
 // pemSigns include the base64 fields, where wrapping can cut an encoded marker in two.
-var pemSigns = []*sieve.Sign{sieve.PEM, kube.Secrets, kube.ConfigMaps, kube.Bundles, kube.Credentials, kube.Generators}
+var pemSigns = append([]*sieve.Sign{sieve.PEM}, base64Signs...)
 
-const pemSilence = "Markers in prose, schemas, scripts, comments and nested files. Dummy and shortened bodies. A block whose BEGIN is commented out. PGP and age armour."
+const pemSilence = "Markers in prose, schemas, scripts, comments and nested files. Dummy bodies, and shortened ones with no whole block beside them. A block whose BEGIN is commented out. PGP and age armour."
 
 // pemProblems reports each defect that describe knows once, however many blocks have it.
 func pemProblems(s *Subject, describe func(layer.Defect, *layer.Block) (Problem, bool)) []Problem {
