@@ -105,8 +105,10 @@ func (p *pass) check(r *reading) {
 		issues = append(issues, p.checkObject(r, object)...)
 	}
 	scalars := p.checkFields(r)
-	for _, s := range scalars {
-		s.drop(p.isOld)
+	if len(p.old) > 0 {
+		for _, s := range scalars {
+			s.drop(p.isOld)
+		}
 	}
 	p.repair(r, scalars)
 	for _, s := range scalars {

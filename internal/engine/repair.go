@@ -9,20 +9,22 @@ import (
 
 // repair plans one round of fixes for a document, and marks the issues whose fix cannot be made.
 func (p *pass) repair(r *reading, scalars []*scalar) {
+	if reason := p.lockOn(r); reason != "" {
+		for _, s := range scalars {
+			s.refuse(reason)
+		}
+		return
+	}
 	var edits []text.Edit
 	var repaired []*scalar
 	intended, fixed := map[*document.Node]string{}, 0
 	for _, s := range scalars {
-		if reason := p.lockOn(r); reason != "" {
-			s.refuse(reason)
-			continue
-		}
 		// A finding claims a fix only if that fix could be written, whether or not it is asked for.
 		if _, _, _, reason := s.plan(r.doc, func(*issue) bool { return true }); reason != "" {
 			s.refuse(reason)
 			continue
 		}
-		edit, value, count, reason := s.plan(r.doc, func(i *issue) bool { return i.Fix <= p.options.Fix && i.Severity > rules.Note })
+		edit, value, count, reason := s.plan(r.doc, func(i *issue) bool { return p.options.Fix.Makes(i.Fix, i.Severity) })
 		if reason != "" {
 			s.refuse(reason)
 		} else if count > 0 {

@@ -3,6 +3,7 @@ package github
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/text"
 )
@@ -10,16 +11,17 @@ import (
 // Untrusted text goes only into HTML blocks. Markdown is not read there until the next blank line,
 // and text.Printable leaves no line break.
 
-func escape(s string) string {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text.Printable(s))
-}
+func escape(s string) string { return entities.Replace(text.Printable(s)) }
+
+var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 func code(s string) string { return "<code>" + escape(s) + "</code>" }
 
 // prose sets as code each word of which GitHub might make a mention, a reference, a formula, an emoji or a link.
-func prose(s string) string { return activeWord.ReplaceAllString(escape(s), "<code>$0</code>") }
+func prose(s string) string { return activeWord().ReplaceAllString(escape(s), "<code>$0</code>") }
 
-var activeWord = regexp.MustCompile(`\S*(?:[@#$]|:\S|www\.)\S*`)
+// Compiled on first use, since every hook run would otherwise pay for it.
+var activeWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*(?:[@#$]|:\S|www\.)\S*`) })
 
 func paragraph(html string) string { return "<p>" + html + "</p>\n\n" }
 

@@ -16,7 +16,7 @@ func (r *Run) repairCommand(grade rules.Fix) string {
 	var files []string
 	needed := false
 	for i := range r.Result.Findings {
-		if f := &r.Result.Findings[i]; f.Severity > rules.Note && f.Fix != rules.NoFix && f.Fix <= grade {
+		if f := &r.Result.Findings[i]; grade.Makes(f.Fix, f.Severity) {
 			files, needed = append(files, asOperand(f.File)), needed || f.Fix == grade
 		}
 	}

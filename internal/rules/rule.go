@@ -74,6 +74,11 @@ const (
 
 func (f Fix) String() string { return [...]string{"none", "safe", "unsafe"}[f] }
 
+// Makes reports whether a run that may go as far as this grade makes a finding's fix. It leaves notes alone.
+func (f Fix) Makes(fix Fix, severity Severity) bool {
+	return fix != NoFix && fix <= f && severity > Note
+}
+
 // Rule is one check, with all that the documentation says about it.
 type Rule struct {
 	Name    string

@@ -83,7 +83,7 @@ func (s *scanner) checkStored(ctx context.Context, t *target, content string) ou
 }
 
 func (s *scanner) wouldFix(f engine.Finding) bool {
-	return f.Fix != rules.NoFix && f.Fix <= s.Options.Fix && f.Severity > rules.Note
+	return s.Options.Fix.Makes(f.Fix, f.Severity)
 }
 
 // repair checks content, and writes the fixes to the file that it came from.
