@@ -15,8 +15,8 @@ lint:
 	golangci-lint run
 
 docs:
-	go test ./internal/report -run TestRulesPage -update
-	go test ./internal/config -run TestSchemaIs -update
+	go test ./internal/app/report -run TestRulesPage -update
+	go test ./internal/check/config -run TestSchemaIs -update
 
 # Needs the programs that .ci/run installs.
 e2e:

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/testkeys"
-	"github.com/manifest-guard/manifest-guard/internal/text"
 )
 
 // fieldHost is an object with one base64 field, which ends its manifest.

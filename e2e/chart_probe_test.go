@@ -11,11 +11,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/manifest-guard/manifest-guard/internal/chart"
-	"github.com/manifest-guard/manifest-guard/internal/probe"
+	"github.com/manifest-guard/manifest-guard/internal/check/probe"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 const probedTemplate = "templates/secret.yaml"
@@ -23,21 +23,21 @@ const probedTemplate = "templates/secret.yaml"
 // probedChart is a chart of one Secret, written to a folder, with its one finding.
 type probedChart struct {
 	shell
-	files chart.Files
+	files helm.Files
 	found probe.Finding
 }
 
 // probeChart puts entries in a Secret that renders only under some settings, beside a template that needs one more.
 func probeChart(t *testing.T, entries, values string) probedChart {
 	t.Helper()
-	files := chart.Files{
+	files := helm.Files{
 		"Chart.yaml":             "apiVersion: v2\nname: kiln\nversion: 0.1.0\n",
 		"values.yaml":            values,
 		"templates/_helpers.tpl": `{{ define "password" }}{{ .Values.password }}{{ end }}`,
 		"templates/other.yaml":   `{{ if .Values.enabled }}{{ $_ := required "a host" (index .Values "host.name") }}{{ end }}`,
 		probedTemplate:           "{{ if .Values.enabled }}\napiVersion: v1\nkind: Secret\nmetadata:\n  name: kiln\n" + entries + "\n{{ end }}\n",
 	}
-	c, err := chart.Load(files)
+	c, err := helm.Load(files)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func TestChartFindingsWithHelm(t *testing.T) {
 				t.Errorf("after the fix, %s gives\n%s%s", probed.found.Flags, o.stdout, o.stderr)
 			}
 			for _, password := range awkward {
-				values, _ := json.Marshal(chart.Values{"enabled": true, "host.name": "a", "password": password})
+				values, _ := json.Marshal(helm.Values{"enabled": true, "host.name": "a", "password": password})
 				if o := probed.reading(string(values)).run("helm", "template", ".", "--values", "-"); !arrives(o, password) {
 					t.Errorf("after the fix, %q gives\n%s%s", password, o.stdout, o.stderr)
 				}

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/manifest-guard/manifest-guard/internal/chart"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // chartsVariable names a folder of real charts to compare with helm.
@@ -66,7 +66,7 @@ type chartTally struct {
 
 // fileTally counts the files for which either side has output.
 type fileTally struct {
-	// equal files have no doubt. doubted ones match outside their doubts, and wholly doubted ones are not compared.
+	// equal files have no doubt. doubted ones match outside their gaps, and wholly doubted ones are not compared.
 	equal, doubted, whollyDoubted, failed, wrong int
 }
 
@@ -91,8 +91,8 @@ func compareCharts(t *testing.T, root string) chartTally {
 	return tally
 }
 
-func readChart(t *testing.T, dir string) chart.Files {
-	files := chart.Files{}
+func readChart(t *testing.T, dir string) helm.Files {
+	files := helm.Files{}
 	s := shell{t: t, dir: dir}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -106,7 +106,7 @@ func readChart(t *testing.T, dir string) chart.Files {
 	return files
 }
 
-func (tally *chartTally) compare(t *testing.T, dir string, files chart.Files, valuesFile string) {
+func (tally *chartTally) compare(t *testing.T, dir string, files helm.Files, valuesFile string) {
 	tally.runs++
 	s := shell{t: t}
 	byHelm := s.run("helm", "template", dir, "--values", valuesFile, "--skip-schema-validation")
@@ -115,7 +115,7 @@ func (tally *chartTally) compare(t *testing.T, dir string, files chart.Files, va
 		t.Logf("helm refuses %s with %s: %.200s", dir, valuesFile, byHelm.stderr)
 		return
 	}
-	values, err := chart.ParseValues(s.read(valuesFile))
+	values, err := helm.ParseValues(s.read(valuesFile))
 	if err != nil {
 		t.Fatalf("%s: %v", valuesFile, err)
 	}
@@ -141,8 +141,8 @@ func (tally *chartTally) compare(t *testing.T, dir string, files chart.Files, va
 	}
 }
 
-func renderChart(t *testing.T, label string, files chart.Files, values chart.Values) []*chart.Rendered {
-	loaded, err := chart.Load(files)
+func renderChart(t *testing.T, label string, files helm.Files, values helm.Values) []*helm.Rendered {
+	loaded, err := helm.Load(files)
 	if err != nil {
 		t.Errorf("%s: %v", label, err)
 		return nil
@@ -150,30 +150,30 @@ func renderChart(t *testing.T, label string, files chart.Files, values chart.Val
 	return loaded.RenderAll(values)
 }
 
-func (tally *fileTally) add(t *testing.T, label string, r *chart.Rendered, want []string) {
-	got, doubts := documentsOf(r.Text), r.Doubts()
+func (tally *fileTally) add(t *testing.T, label string, r *helm.Rendered, want []string) {
+	got, gaps := documentsOf(r.Text), r.Gaps()
 	stray := strayText(r, strings.Join(want, "\n"))
 	switch {
 	case len(got)+len(want) == 0:
 	case r.Err != nil:
 		tally.failed++
 		t.Logf("%s: %v", label, r.Err)
-	case r.IsDoubtful():
+	case r.IsAllGap():
 		tally.whollyDoubted++
-	case len(doubts) == 0 && slices.Equal(got, want):
+	case len(gaps) == 0 && slices.Equal(got, want):
 		tally.equal++
-	case len(doubts) > 0 && stray == "":
+	case len(gaps) > 0 && stray == "":
 		tally.doubted++
 	default:
 		tally.wrong++
-		t.Errorf("%s: %s differs outside its doubts, in:\n%.3000s\nhelm gives:\n%.3000s", label, r.Template, stray, strings.Join(want, "\n---\n"))
+		t.Errorf("%s: %s differs outside its gaps, in:\n%.3000s\nhelm gives:\n%.3000s", label, r.Template, stray, strings.Join(want, "\n---\n"))
 	}
 }
 
-// strayText is the first stretch between doubts that helm's text lacks.
-func strayText(r *chart.Rendered, want string) string {
+// strayText is the first stretch between gaps that helm's text lacks.
+func strayText(r *helm.Rendered, want string) string {
 	from := 0
-	for _, doubt := range append(r.Doubts(), text.Span{Start: len(r.Text), End: len(r.Text)}) {
+	for _, doubt := range append(r.Gaps(), text.Span{Start: len(r.Text), End: len(r.Text)}) {
 		for _, stretch := range documentsOf(r.Text[from:doubt.Start]) {
 			if !strings.Contains(want, stretch) {
 				return stretch

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/manifest-guard/manifest-guard/internal/cli"
+	"github.com/manifest-guard/manifest-guard/internal/app/cli"
 )
 
 func main() {

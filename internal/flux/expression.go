@@ -6,7 +6,7 @@ import (
 
 	"github.com/fluxcd/pkg/envsubst/parse"
 
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Expression is one ${…} that Flux acts on.
@@ -32,8 +32,8 @@ const (
 
 // The search for the brace that closes an expression ends after this many bytes, and this many braces.
 const (
-	longestExpression = 16 << 10
-	mostBraces        = 16
+	maxExpression = 16 << 10
+	maxBraces     = 16
 )
 
 // Expressions finds the outermost expressions of a text. $$ stands for one $, and so opens none.
@@ -42,7 +42,7 @@ func Expressions(s string) []Expression {
 	done := 0
 	for at := range text.Occurrences(s, "${") {
 		if at >= done && !text.IsEscaped(s, at) {
-			all = append(all, expressionAt(s[:min(len(s), at+longestExpression)], at))
+			all = append(all, expressionAt(s[:min(len(s), at+maxExpression)], at))
 			done = all[len(all)-1].Span.End
 		}
 	}
@@ -52,7 +52,7 @@ func Expressions(s string) []Expression {
 // expressionAt tries each closing brace in turn, since Flux's parser gives no positions.
 func expressionAt(s string, start int) Expression {
 	end := start
-	for range mostBraces {
+	for range maxBraces {
 		next := strings.IndexByte(s[end:], '}')
 		if next < 0 {
 			break

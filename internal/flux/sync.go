@@ -1,7 +1,7 @@
 package flux
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
 const (

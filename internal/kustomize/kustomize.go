@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/source"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -39,7 +39,7 @@ type Source struct {
 
 // Finder reads each kustomization once.
 type Finder struct {
-	Tree    source.Tree
+	Tree    repo.Tree
 	Sources []Source
 
 	seen     map[string]bool // files and folders
@@ -68,7 +68,7 @@ func (f *Finder) first(path string) bool {
 
 // SearchUpward reads the kustomizations of dir and of each folder above it, as far as boundary.
 func (f *Finder) SearchUpward(dir, boundary string) {
-	for ; source.Within(dir, boundary) && f.first(dir); dir = filepath.Dir(dir) {
+	for ; repo.Within(dir, boundary) && f.first(dir); dir = filepath.Dir(dir) {
 		for _, name := range value.KustomizationNames {
 			f.Read(filepath.Join(dir, name), boundary)
 		}
@@ -207,7 +207,7 @@ func (k reading) locate(name string) Source {
 	}
 	s.Path, s.Err = k.Tree.Resolve(s.Given, k.boundary)
 	if s.Err == nil && inGitFolder(s.Path[len(k.boundary):]) {
-		s.Err = source.ErrOutside
+		s.Err = repo.ErrOutside
 	}
 	if s.Err != nil {
 		s.Path = s.Given

@@ -3,9 +3,9 @@ package rules
 import (
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/b64"
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 

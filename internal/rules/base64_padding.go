@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/b64"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var base64Padding = &Rule{

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var dockerConfig = &Rule{

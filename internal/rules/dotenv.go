@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -34,8 +34,8 @@ func firstDropped(source string) int {
 	return len(source) + 1
 }
 
-// longestValue bounds the lines that are searched for the end of a value.
-const longestValue = 1000
+// maxValue bounds the lines that are searched for the end of a value.
+const maxValue = 1000
 
 // continuedLines counts the entries after the first that are really a part of its value:
 // up to a closing quote or an END marker, or after a last backslash.
@@ -54,7 +54,7 @@ func continuedLines(entries []*value.Field) int {
 	default:
 		return 0
 	}
-	rest := entries[1:min(len(entries), longestValue)]
+	rest := entries[1:min(len(entries), maxValue)]
 	return 1 + slices.IndexFunc(rest, func(entry *value.Field) bool {
 		return ends(strings.TrimSpace(entry.Doc.Source()[entry.Key.Span.Start:entry.Node.Span.End]))
 	})

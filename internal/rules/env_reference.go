@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/set"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var envReference = &Rule{

@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/manifest-guard/manifest-guard/internal/flux"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/set"
-	"github.com/manifest-guard/manifest-guard/internal/shell"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var fluxSubstitution = &Rule{
@@ -105,8 +105,8 @@ func suspectsIn(v *value.Value) []suspect {
 
 // isOnCommentLine reports whether an offset is on a line that opens with #, where a lost variable does no harm.
 func isOnCommentLine(s string, at int) bool {
-	const longestComment = 512
-	above := s[max(at-longestComment, 0):at]
+	const maxComment = 512
+	above := s[max(at-maxComment, 0):at]
 	return strings.Contains(s, "\n") && strings.HasPrefix(strings.TrimSpace(above[text.LineStart(above, len(above)):]), "# ")
 }
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/redact"
+	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 )
 
 // IgnoreUnused is raised by the engine, which knows what each comment silenced.

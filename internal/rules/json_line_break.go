@@ -3,10 +3,10 @@ package rules
 import (
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var jsonLineBreak = &Rule{
@@ -62,7 +62,7 @@ func checkJSONLineBreak(p *Pass, v *value.Value) {
 	found, joints := Finding{Case: otherBreak, At: gaps[0]}, map[text.Span]string{}
 	if v.Holds == schema.LastApplied {
 		found.Case = appliedBreak
-		if len(v.Text) <= largestAnnotation && v.Object != nil {
+		if len(v.Text) <= maxAnnotation && v.Object != nil {
 			witness{v.Text, gaps, joints}.compare(mended.Roots[0], v.Object.Field.Node)
 		}
 	}

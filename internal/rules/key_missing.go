@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/redact"
+	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var modeDecimal = &Rule{
@@ -37,7 +37,7 @@ var (
 	}
 )
 
-const largestMode = 0o777
+const maxMode = 0o777
 
 // octalOnly are the usual modes whose decimal reading is legal, and is a mode that nobody wants.
 var octalOnly = []string{"400", "404", "440", "444", "500"}
@@ -58,7 +58,7 @@ func checkModeDecimal(p *Pass, f *value.Field) {
 	}
 	found.Words = Words{"meant": found.Repaired, "reading": fmt.Sprintf("%#o", read)}
 	switch {
-	case read > largestMode:
+	case read > maxMode:
 		found.Case = modeRefused
 	case slices.Contains(octalOnly, typed):
 		found.Case = modeMisread

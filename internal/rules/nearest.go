@@ -2,16 +2,16 @@ package rules
 
 import "strings"
 
-// longestKey is the API server's limit, and bounds the cost of comparing two keys.
-const longestKey = 253
+// maxKey is the API server's limit, and bounds the cost of comparing two keys.
+const maxKey = 253
 
 // nearestKey is the key that a missing one most likely means, or empty: one with up to a third of it misspelt, or one that has it as a part.
 func nearestKey(missing string, keys []string) string {
 	wanted := folded(missing)
-	nearest, least := "", longestKey
+	nearest, least := "", maxKey
 	for _, key := range keys {
 		given := folded(key)
-		if max(len(wanted), len(given)) > longestKey {
+		if max(len(wanted), len(given)) > maxKey {
 			continue
 		}
 		distance := editDistance(wanted, given)

@@ -3,7 +3,7 @@ package rules
 import (
 	"cmp"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/redact"
+	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/set"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 

@@ -3,7 +3,7 @@ package rules
 import (
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 

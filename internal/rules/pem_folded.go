@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 

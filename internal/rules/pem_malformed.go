@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var pemMalformed = &Rule{

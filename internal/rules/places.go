@@ -1,10 +1,10 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // isEntry reports whether a value is what a Secret's or a ConfigMap's consumer gets for a key.

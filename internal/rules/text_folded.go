@@ -3,8 +3,8 @@ package rules
 import (
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var textFolded = &Rule{

@@ -3,8 +3,8 @@ package rules
 import (
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var tlsExpired = &Rule{

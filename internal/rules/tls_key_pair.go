@@ -4,8 +4,8 @@ import (
 	"crypto"
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/pem"
 	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 

@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var tlsUnusable = &Rule{

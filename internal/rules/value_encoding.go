@@ -3,13 +3,13 @@ package rules
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/b64"
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/set"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var valueEncoding = &Rule{

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-// largestAnnotation is the API server's limit. It also bounds the search for witnesses.
-const largestAnnotation = 256 << 10
+// maxAnnotation is the API server's limit. It also bounds the search for witnesses.
+const maxAnnotation = 256 << 10
 
 // witness finds, in an object's own values, what belongs in the gaps of its last-applied copy.
 type witness struct {

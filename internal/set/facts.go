@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/flux"
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Any stands for a kind or a name that a patch leaves open.

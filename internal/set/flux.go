@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/flux"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // PostBuildPatch gives variables to the syncs that it selects.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Reference is a workload's use of a Secret or a ConfigMap.

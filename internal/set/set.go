@@ -7,7 +7,7 @@ package set
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 )
 
 // Surroundings are what the other files of a repository mean for one file.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Damage is one thing that happens to a PEM block on its way into a manifest. Not all of them do harm.

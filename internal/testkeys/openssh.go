@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // OpenSSH is an unencrypted Ed25519 key with the given comment, as ssh-keygen writes it.

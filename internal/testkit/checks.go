@@ -4,7 +4,7 @@ import (
 	"crypto/sha512"
 	"testing"
 
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Sorts checks a heuristic on the texts that it has to accept and those that it has to refuse.

@@ -3,9 +3,9 @@ package value
 import (
 	"errors"
 
-	"github.com/manifest-guard/manifest-guard/internal/b64"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 func (w *walker) openBase64(v *Value) {

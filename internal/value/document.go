@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Document is one part of a file or of a string, with the fields in it.
@@ -20,7 +21,7 @@ type Document struct {
 	// Tree is nil if the document does not parse, and Err then says why.
 	Tree     *document.Document
 	Err      *document.SyntaxError
-	Template *document.Template // set if Outer.Text is one
+	Template *template.Template // set if Outer.Text is one
 
 	// Targets are set in a patch, one for each use of it.
 	Targets []Object
@@ -91,10 +92,10 @@ func (d *Document) Comments() []text.Span {
 }
 
 // newDocument parses the part of outer's text that a span covers.
-func newDocument(outer *Value, span text.Span, format document.Format, template *document.Template) *Document {
-	d := &Document{Outer: outer, Span: span, Template: template}
-	if template != nil {
-		d.Tree, d.Err = template.Parse(span, format)
+func newDocument(outer *Value, span text.Span, format document.Format, blanked *template.Template) *Document {
+	d := &Document{Outer: outer, Span: span, Template: blanked}
+	if blanked != nil {
+		d.Tree, d.Err = blanked.Parse(span, format)
 	} else {
 		d.Tree, d.Err = document.Parse(d.Source(), format)
 	}
@@ -102,19 +103,19 @@ func newDocument(outer *Value, span text.Span, format document.Format, template 
 }
 
 // split finds the documents of a stream. If any is a template, all are: a condition may span them.
-func split(stream string) ([]text.Span, *document.Template) {
+func split(stream string) ([]text.Span, *template.Template) {
 	spans := document.Split(stream)
 	if !strings.Contains(stream, "{{") || !slices.ContainsFunc(spans, func(span text.Span) bool { return isTemplate(span.Of(stream)) }) {
 		return spans, nil
 	}
-	template := document.Blank(stream)
-	return document.Split(template.Blanked), template
+	blanked := template.Blank(stream)
+	return document.Split(blanked.Blanked), blanked
 }
 
 func isTemplate(source string) bool {
 	items, _ := document.SplitList(source)
 	if items == nil {
-		return document.IsTemplate(source)
+		return template.IsTemplate(source)
 	}
-	return slices.ContainsFunc(items, func(item text.Span) bool { return document.IsTemplate(item.Of(source)) })
+	return slices.ContainsFunc(items, func(item text.Span) bool { return template.IsTemplate(item.Of(source)) })
 }

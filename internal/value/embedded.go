@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // openJSON reports whether the text is JSON, and reads its fields if any could matter.
@@ -43,14 +43,14 @@ func (w *walker) openYAML(v *Value) bool {
 	if w.opaque || !declared && !mayBeObject || !text.IsText(v.Text) {
 		return false
 	}
-	spans, template := split(v.Text)
+	spans, blanked := split(v.Text)
 	format := document.Embedded
 	if v.Type.Inner(schema.Type{}).InValues {
 		format = document.YAML // Helm 4 ends the last line too
 	}
 	docs := make([]*Document, len(spans))
 	for i, span := range spans {
-		docs[i] = newDocument(v, span, format, template)
+		docs[i] = newDocument(v, span, format, blanked)
 		docs[i].Layer = YAML
 	}
 	broken := slices.ContainsFunc(docs, func(d *Document) bool { return d.Err != nil })

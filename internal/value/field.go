@@ -3,8 +3,8 @@ package value
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Field is one use of a node. Through aliases and generators, a node may have several.
@@ -96,14 +96,14 @@ func (f *Field) OutsideJSON() *Field {
 	return f
 }
 
-// longestPath keeps a hostile document from giving each of many findings a huge path.
-const longestPath = 64
+// maxPath keeps a hostile document from giving each of many findings a huge path.
+const maxPath = 64
 
 // Path lists the entries and items that lead to the field from its Host's object, or from the top of the file.
 // It leads through embedded YAML, and stops at JSON, whose keys are often a part of a secret.
 func (f *Field) Path() []*Field {
 	var steps []*Field
-	for f = f.OutsideJSON(); f.Doc != nil && len(steps) < longestPath; f = f.Up() {
+	for f = f.OutsideJSON(); f.Doc != nil && len(steps) < maxPath; f = f.Up() {
 		if f.IsObject() && f.Doc.Layer == "" {
 			break
 		}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // File is what to read.
@@ -153,19 +153,19 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 	if extension(root.file.Name) == ".json" {
 		format = document.JSON
 	}
-	spans, template := split(root.Text)
+	spans, blanked := split(root.Text)
 	for _, span := range spans {
 		source := span.Of(root.Text)
 		if !keep(source) {
 			continue
 		}
-		if items, itemFormat := document.SplitList(source); items != nil && template == nil {
+		if items, itemFormat := document.SplitList(source); items != nil && blanked == nil {
 			if !root.list(r, span, items, itemFormat, yield) {
 				return false
 			}
 			continue
 		}
-		d := newDocument(&root.Value, span, format, template)
+		d := newDocument(&root.Value, span, format, blanked)
 		d.Declared = root.isKnown()
 		d.Manifest = d.Err != nil && root.isManifest(d)
 		root.walk(r.walker(d))

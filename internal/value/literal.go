@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // typeLiteral gives a generator's KEY=value the name and the format of the entry that it becomes.

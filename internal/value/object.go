@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Object is a Kubernetes object: at the top of a document, nested in it, or made by a generator.

@@ -3,18 +3,18 @@ package value
 import (
 	"fmt"
 
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // The most layers that one value may have. YAML is counted apart from the encodings.
 const (
-	mostEncodings = 8
-	mostYAML      = 32
+	maxEncodings = 8
+	maxYAML      = 32
 )
 
 // ErrTooDeep is why a Document is TooDeep.
-var ErrTooDeep = fmt.Errorf("a value is nested past the limit of %d layers of base64 and JSON, or %d of YAML", mostEncodings, mostYAML)
+var ErrTooDeep = fmt.Errorf("a value is nested past the limit of %d layers of base64 and JSON, or %d of YAML", maxEncodings, maxYAML)
 
 func (v *Value) isTooDeep() bool {
 	encodings, documents := 0, 0
@@ -25,7 +25,7 @@ func (v *Value) isTooDeep() bool {
 			encodings++
 		}
 	}
-	return encodings > mostEncodings || documents > mostYAML
+	return encodings > maxEncodings || documents > maxYAML
 }
 
 // open finds what a text holds. It tries any text as base64 when eager, and otherwise only one that shows an encoded PEM marker.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
 // walkPatch reads a document as a strategic merge patch or a JSON patch, with the types of its target.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Change is a new text for a value. Rewrite gives it an Edit or a Refusal, or neither if it has to wait
@@ -152,7 +152,7 @@ func (r *rewriter) inDocument(d *Document) []carried {
 		refuse(changesOf(flatten(proposals)), err)
 		return nil
 	}
-	v := verifier{doc: d, tries: mostTries}
+	v := verifier{doc: d, tries: maxTries}
 	v.accept(proposals)
 	return flatten(v.accepted)
 }
@@ -200,8 +200,8 @@ func flatten(proposals []proposal) []carried {
 	return all
 }
 
-// mostTries bounds the search for the edits that fail among many, each step of which reads the whole document.
-const mostTries = 32
+// maxTries bounds the search for the edits that fail among many, each step of which reads the whole document.
+const maxTries = 32
 
 // verifier finds the proposals that a document can take together.
 type verifier struct {

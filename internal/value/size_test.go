@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/manifest-guard/manifest-guard/internal/schema"
 	"github.com/manifest-guard/manifest-guard/internal/testkeys"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // TestLargeValues reads no clock: at these sizes, work that is quadratic outlasts the test's own time limit.

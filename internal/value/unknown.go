@@ -3,10 +3,11 @@ package value
 import (
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/b64"
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // This file decides whether another tool has yet to fill a text in.
@@ -34,7 +35,7 @@ func (f *Field) inForeignTemplate() bool {
 	if f.Doc.Template != nil {
 		return f.Doc.Template.Foreign
 	}
-	return f.Object != nil && document.IsForeign(f.Object.Name+f.Object.Namespace)
+	return f.Object != nil && template.IsForeign(f.Object.Name+f.Object.Namespace)
 }
 
 // IsEncrypted reports whether SOPS, Ansible Vault or Sealed Secrets has encrypted the value.

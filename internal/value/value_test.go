@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/manifest-guard/manifest-guard/internal/b64"
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/pem"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/testkit"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // scalar reads a file of one field with the given traits, and returns that field's value.
@@ -132,7 +132,7 @@ func TestLocate(t *testing.T) {
 func TestOnlyARegistrysAuthHasToBeBase64(t *testing.T) {
 	testkit.Sorts(t, func(entry string) bool {
 		root := Open(&File{Text: "{apiVersion: v1, kind: Secret, stringData: {" + entry + "}}"}, &schema.Schema{})
-		top := slices.Collect(root.Documents(root.Gate))[0]
+		top := slices.Collect(root.Documents(root.Prefilter))[0]
 		return slices.ContainsFunc(top.Embedded[0].Fields, func(f *Field) bool { return f.Type.Decoder == schema.Docker })
 	},
 		[]string{`.dockerconfigjson: '{"auths":{"r":{"auth":"!"}}}'`, `.dockercfg: '{"r":{"auth":"!"}}'`, `a: '{"auths":{"r":{"auth":"!"}}}'`},
@@ -141,9 +141,9 @@ func TestOnlyARegistrysAuthHasToBeBase64(t *testing.T) {
 
 func TestTheLimitOnLayers(t *testing.T) {
 	s := "stoneware!"
-	for depth := 1; depth <= mostEncodings+1; depth++ {
+	for depth := 1; depth <= maxEncodings+1; depth++ {
 		s = b64.Encode(s)
-		if tooDeep := scalar(s, schema.Traits{Decoder: schema.APIServer}).Doc.TooDeep; tooDeep != (depth > mostEncodings) {
+		if tooDeep := scalar(s, schema.Traits{Decoder: schema.APIServer}).Doc.TooDeep; tooDeep != (depth > maxEncodings) {
 			t.Errorf("%d layers are too deep: %v", depth, tooDeep)
 		}
 	}

@@ -1,10 +1,10 @@
 package value
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/document"
-	"github.com/manifest-guard/manifest-guard/internal/schema"
-	"github.com/manifest-guard/manifest-guard/internal/shell"
-	"github.com/manifest-guard/manifest-guard/internal/text"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // An alias is followed as if it were written out, until a file's repeats have used up repeatBudget bytes

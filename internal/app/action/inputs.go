@@ -1,0 +1,82 @@
+// Package action is the GitHub Action: its inputs, the files that an event changed, and what it hands to the runner.
+package action
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Inputs are those of action.yml. Paths, Config and SARIFFile are relative to WorkingDirectory.
+type Inputs struct {
+	Paths                               []string
+	ChangedOnly, OnlyNew, Fix           bool
+	Base, FailOn                        string
+	Config, SARIFFile, WorkingDirectory string
+}
+
+// ReadInputs reads the INPUT_* variables. One that is empty has its default.
+func ReadInputs(getenv func(string) string) (*Inputs, error) {
+	get := func(name string) string {
+		// A runner keeps the hyphens of a name, which a shell cannot.
+		variable := "INPUT_" + strings.ToUpper(name)
+		return cmp.Or(strings.TrimSpace(getenv(strings.ReplaceAll(variable, "-", "_"))), strings.TrimSpace(getenv(variable)))
+	}
+	var err error
+	flag := func(name, usual string) bool {
+		value := strings.ToLower(cmp.Or(get(name), usual))
+		if value != "true" && value != "false" {
+			err = cmp.Or(err, BadInput(name, fmt.Errorf("%q is neither true nor false", get(name))))
+		}
+		return value == "true"
+	}
+	in := &Inputs{
+		ChangedOnly: flag("changed-only", "true"), OnlyNew: flag("only-new", "false"), Fix: flag("fix", "false"),
+		Base: get("base"), FailOn: cmp.Or(get("fail-on"), "warning"),
+		Config: get("config"), SARIFFile: get("sarif-file"), WorkingDirectory: cmp.Or(get("working-directory"), "."),
+	}
+	in.Paths = splitPaths(cmp.Or(get("paths"), "."), in.WorkingDirectory)
+	return in, err
+}
+
+// BadInput names the input that an error is about.
+func BadInput(name string, err error) error { return fmt.Errorf("the input %s: %w", name, err) }
+
+// splitPaths takes each line for one path, unless there is no such path and each of its words is one.
+func splitPaths(value, dir string) []string {
+	missing := func(name string) bool {
+		_, err := os.Lstat(Locate(dir, name))
+		return err != nil
+	}
+	var paths []string
+	for line := range strings.Lines(value) {
+		names := strings.Fields(line)
+		line = strings.TrimSpace(line)
+		if len(names) > 1 && (!missing(line) || slices.ContainsFunc(names, missing)) {
+			names = []string{line}
+		}
+		for _, name := range names {
+			paths = append(paths, asOperand(name))
+		}
+	}
+	return paths
+}
+
+// asOperand keeps a file's name from meaning a flag or standard input.
+func asOperand(name string) string {
+	if strings.HasPrefix(name, "-") {
+		return "./" + name
+	}
+	return name
+}
+
+// Locate is where the path in an input leads from the folder dir.
+func Locate(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/manifest-guard/manifest-guard/internal/app/report"
+	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/repo/git"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
+)
+
+const asWalkFlag = "as-walk"
+
+type checkFlags struct {
+	inputFlags
+	fix, unsafe, diff bool
+	staged, onlyNew   bool
+	since             string
+	sinceGiven        bool
+	asWalk            bool
+	format, failOn    string
+	reports, values   []string
+	verbose           bool
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	f := &checkFlags{}
+	cmd := &cobra.Command{
+		Use: "manifest-guard [flags] [PATH... | -]",
+		Long: `manifest-guard finds values in Kubernetes manifests that hand their consumer the
+wrong bytes, and repairs them without touching anything else.
+
+With no PATH it checks the current folder; - reads standard input.
+Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
+2 the run could not be done.`,
+		Example: `  manifest-guard --fix deploy/
+  manifest-guard --since origin/main --only-new
+  manifest-guard ./chart --values prod.yaml
+  kustomize build overlays/prod | manifest-guard -`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			f.sinceGiven = cmd.Flags().Changed("since")
+			// People expect a subcommand for the main job. A file of that name stays a file.
+			if len(paths) > 0 && paths[0] == "check" && !exists("check") {
+				paths = paths[1:]
+			}
+			return a.check(f, paths)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes; with -, write the fixed stream to stdout")
+	flags.BoolVar(&f.unsafe, "unsafe-fixes", false, "with --fix or --diff, also change what a consumer receives")
+	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff and write nothing")
+	flags.BoolVar(&f.staged, "staged", false, "check what is staged, as it stands in the index")
+	flags.StringVar(&f.since, "since", "", "check files changed since the merge base with `REF`")
+	flags.BoolVar(&f.onlyNew, "only-new", false, "with --staged or --since, drop findings that the base had")
+	flags.BoolVar(&f.asWalk, asWalkFlag, false, "of the named files, check only the kinds that a walk would")
+	flags.StringArrayVar(&f.values, "values", nil, "render the charts with this values `FILE`; repeatable, and a later one wins")
+	flags.StringVar(&f.format, "format", "", "the report's `FORMAT`: "+report.Names+" (default text; github in Actions)")
+	flags.StringArrayVar(&f.reports, "report", nil, "also write a report to a file, as `FORMAT=PATH`; repeatable")
+	flags.StringVar(&f.failOn, "fail-on", "warning", "the `SEVERITY` that gives exit 1: warning, error or never")
+	flags.BoolVar(&f.verbose, "verbose", false, "also list notes, and what was not checked")
+	f.register(cmd)
+	return cmd
+}
+
+func (f *checkFlags) validate(request *scan.Request) error {
+	switch changed := f.staged || f.sinceGiven; {
+	case f.unsafe && !f.fix && !f.diff:
+		return errors.New("--unsafe-fixes needs --fix or --diff")
+	case f.staged && f.sinceGiven:
+		return errors.New("give --staged or --since, not both")
+	case f.onlyNew && !changed:
+		return errors.New("--only-new needs --staged or --since")
+	case changed && request.Stream != nil:
+		return errors.New("--staged and --since read the repository, not standard input")
+	case len(f.values) > 0 && request.Stream != nil:
+		return errors.New("--values is for a chart's folder, not for standard input")
+	}
+	return nil
+}
+
+func (f *checkFlags) grade() rules.Fix {
+	switch {
+	case f.unsafe:
+		return rules.Unsafe
+	case f.fix || f.diff:
+		return rules.Safe
+	}
+	return rules.NoFix
+}
+
+func (a *app) check(f *checkFlags, paths []string) error {
+	request, err := a.request(&f.inputFlags, paths)
+	if err != nil {
+		return err
+	}
+	if err := f.validate(request); err != nil {
+		return err
+	}
+	failOn, err := parseFailOn(f.failOn)
+	if err != nil {
+		return err
+	}
+	out, err := a.newOutput(f, request)
+	if err != nil {
+		return err
+	}
+	request.AsWalk = f.asWalk
+	request.OnlyNew = f.onlyNew
+	request.Options.Fix = f.grade()
+	request.Options.Diff = f.diff
+	request.Values = f.values
+	if f.staged || f.sinceGiven {
+		repo, err := git.Open(a.dir)
+		if err != nil {
+			return fmt.Errorf("--staged and --since need a git repository: %w", err)
+		}
+		defer repo.Close()
+		if f.staged {
+			request.Changes, err = repo.Staged()
+		} else {
+			request.Changes, err = repo.Since(f.since)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	result, err := a.scan(request)
+	if err != nil {
+		return err
+	}
+	err = out.write(result)
+	if f.staged && !f.diff {
+		a.adviseStaging(result, f)
+	}
+	a.conclude(result, failOn)
+	return err
+}
+
+// adviseStaging says how to get a repair into the index, which this program never writes.
+func (a *app) adviseStaging(result *scan.Result, f *checkFlags) {
+	if len(result.Repairs) > 0 {
+		a.say("The fixes are in the work tree, and nothing was staged. Stage them with:")
+		a.say("  " + addCommand(result.Repairs))
+		a.say("Use git add -p if a file has other changes that are not for this commit.")
+		if f.failOn != "never" {
+			a.status = exitFindings
+		}
+	} else if summary := report.Summarise(result, report.Options{}); summary.Errors+summary.Warnings > 0 {
+		a.say("These findings are in the staged content. Once a file is repaired, git add it.")
+	}
+}
+
+// addCommand stages the repaired files and no others.
+func addCommand(repairs []scan.Repair) string {
+	command := "git add --"
+	var files []string
+	for _, repair := range repairs {
+		if strings.ContainsAny(repair.File, `*?[\`) || strings.HasPrefix(repair.File, ":") {
+			command = "git --literal-pathspecs add --"
+		}
+		files = append(files, shell.Quote(repair.File))
+	}
+	return command + " " + strings.Join(files, " ")
+}

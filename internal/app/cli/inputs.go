@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+)
+
+// inputFlags are the flags of every command that reads manifests.
+type inputFlags struct {
+	config      string
+	exclude     []string
+	stdinName   string
+	showSecrets bool
+	color       colorMode
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.config, "config", "", "read the settings from `FILE`, not from "+config.FileName)
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out what matches `GLOB`; repeatable")
+	flags.StringVar(&f.stdinName, "stdin-filename", "", "the `NAME` of standard input, for reports and settings")
+	flags.BoolVar(&f.showSecrets, "show-secrets", false, "do not mask secrets")
+	flags.Var(&f.color, "color", "auto, always or never")
+}
+
+// request describes a scan of the paths, with "-" for standard input.
+func (a *app) request(f *inputFlags, paths []string) (*scan.Request, error) {
+	request := &scan.Request{Dir: a.dir, Paths: paths, StreamName: f.stdinName, Filtered: a.stdout}
+	request.Options.ShowSecrets = f.showSecrets
+	switch stdin := slices.Contains(paths, "-"); {
+	case stdin && len(paths) > 1:
+		return nil, errors.New("- reads standard input, and cannot be given with other paths")
+	case stdin:
+		request.Stream = a.stdin
+	case f.stdinName != "":
+		return nil, errors.New("--stdin-filename needs - as the path")
+	case slices.Contains(paths, ""):
+		return nil, errors.New("a path is empty")
+	}
+	var err error
+	request.Settings, err = a.settings(f.config)
+	if err != nil {
+		return nil, err
+	}
+	return request, request.Settings.Exclude(a.dir, f.exclude)
+}
+
+func (a *app) settings(name string) (*config.Settings, error) {
+	path := name
+	if name == "" {
+		path = config.Find(a.dir, repo.RepositoryRoot(a.dir))
+		if path == "" {
+			return &config.Settings{}, nil
+		}
+		name, _ = filepath.Rel(a.dir, path) // both are absolute, on one volume
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(a.dir, path)
+	}
+	content, err := repo.ReadNamed(path)
+	dir := filepath.Dir(path)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, repo.Cause(err))
+	}
+	settings, err := config.Parse(content, dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return settings, nil
+}
+
+// scan runs a request, showing progress on a terminal.
+func (a *app) scan(request *scan.Request) (*scan.Result, error) {
+	ctx := context.Background()
+	if request.Options.Fix != rules.NoFix && request.Stream == nil {
+		// A write in progress gets to clean up. Any other run may simply die.
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+	}
+	if isTerminal(a.stderr) && request.Stream == nil {
+		request.Progress = &scan.Progress{}
+		defer showProgress(a.stderr, request.Progress)()
+	}
+	if len(request.Paths) == 0 && request.Changes == nil {
+		request.Paths = []string{"."}
+	}
+	return scan.Run(ctx, request)
+}
+
+// conclude sets the exit status from a result.
+func (a *app) conclude(result *scan.Result, failOn rules.Severity) {
+	for i := range result.Findings {
+		if result.Findings[i].Severity >= failOn {
+			a.status = max(a.status, exitFindings)
+		}
+	}
+	for _, err := range result.Errors {
+		a.fail(err)
+	}
+}
+
+// never is above every severity.
+const never = rules.Error + 1
+
+func parseFailOn(name string) (rules.Severity, error) {
+	severity, known := map[string]rules.Severity{"warning": rules.Warning, "error": rules.Error, "never": never}[name]
+	if !known {
+		return 0, fmt.Errorf("unknown fail-on value %q: use warning, error or never", name)
+	}
+	return severity, nil
+}

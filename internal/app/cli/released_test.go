@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+// TestReleasedReportsStay holds the program to what commit 5f5eeb6 printed. Keys may be added, and advice reworded.
+func TestReleasedReportsStay(t *testing.T) {
+	t.Chdir("../../../testdata")
+	for report, command := range map[string]string{
+		"report.json":   "--format json examples released/faults",
+		"sarif.json":    "--format sarif examples released/faults",
+		"gitlab.json":   "--format gitlab examples released/faults",
+		"settings.json": "--format json --config released/settings.yaml examples released/faults",
+		"inspect.json":  "inspect --show-secrets --format json examples",
+	} {
+		t.Run(report, func(t *testing.T) {
+			released, err := os.ReadFile("released/" + report)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var out strings.Builder
+			Main(strings.Fields(command), nil, &out, &out)
+			keeps(t, "", decodeJSON(t, string(released)), decodeJSON(t, out.String()))
+		})
+	}
+}
+
+func decodeJSON(t *testing.T, report string) any {
+	var decoded any
+	if err := json.Unmarshal([]byte(report), &decoded); err != nil {
+		t.Fatalf("%v in %s", err, report)
+	}
+	return decoded
+}
+
+func keeps(t *testing.T, path string, released, current any) {
+	switch released := released.(type) {
+	case map[string]any:
+		entries, _ := current.(map[string]any)
+		for key, value := range released {
+			keeps(t, path+"."+key, value, entries[key])
+		}
+	case []any:
+		items, _ := current.([]any)
+		if len(items) != len(released) {
+			t.Fatalf("%s has %d items, and had %d", path, len(items), len(released))
+		}
+		for i := range released {
+			keeps(t, fmt.Sprintf("%s[%d]", path, i), released[i], items[i])
+		}
+	default:
+		was, is := firstSentence(released), firstSentence(current)
+		// --show-secrets no longer cuts a preview short.
+		start, wasCut := strings.CutSuffix(was, `…"`)
+		if is != was && !strings.HasPrefix(is, was+" (namespace ") && (!wasCut || !strings.HasPrefix(is, start)) {
+			t.Errorf("%s is %v, and was %v", path, current, released)
+		}
+	}
+}
+
+func firstSentence(value any) string {
+	sentence, _, _ := strings.Cut(fmt.Sprintf("%#v", value), ". ")
+	return sentence
+}

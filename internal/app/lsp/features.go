@@ -1,0 +1,142 @@
+package lsp
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/app/report"
+	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+const publishMethod = "textDocument/publishDiagnostics"
+
+// maxDiagnostics keeps a generated file from stalling the editor.
+const maxDiagnostics = 1000
+
+// publish checks the buffers that are due, and tells the editor of those that it awaits or that differ now.
+func (s *server) publish() {
+	for _, uri := range slices.Sorted(maps.Keys(s.buffers)) {
+		b := s.buffers[uri]
+		if !b.due {
+			continue
+		}
+		b.findings, b.due = nil, false
+		s.with(b, func(buffers *scan.Buffers) { b.findings = buffers.Check(b.path, rules.NoFix).Findings })
+		b.findings = b.findings[:min(len(b.findings), maxDiagnostics)]
+		diagnostics := []diagnostic{}
+		ruler := newRuler(b.text, s.encoding)
+		for _, f := range b.findings {
+			diagnostics = append(diagnostics, diagnose(f, ruler))
+		}
+		if b.project != nil && b.project.err != nil && filepath.Base(b.path) == config.FileName {
+			diagnostics = append(diagnostics, diagnostic{Severity: severityError, Source: name, Message: b.project.err.Error()})
+		}
+		if b.published == nil || !slices.Equal(diagnostics, b.published) {
+			b.published = diagnostics
+			notify(s, publishMethod, publishParams{b.uri, b.version, diagnostics})
+		}
+	}
+}
+
+// with runs a check. Broken settings give none, since the defaults might raise what they turn off.
+func (s *server) with(b *buffer, check func(*scan.Buffers)) {
+	// A fault of this program on one half-typed text must not end the session. What it says may quote the text.
+	defer func() {
+		if recover() != nil {
+			notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; manifest-guard on the saved file shows where"})
+		}
+	}()
+	p := s.projectOf(b)
+	if p.err == nil {
+		check(p.Buffers)
+		return
+	}
+	// One that is being typed has its own diagnostic.
+	isOpen := func(path string) bool { return filepath.Base(path) == config.FileName }
+	if p.err.Error() != s.complaint && !slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), isOpen) {
+		s.complaint = p.err.Error()
+		notify(s, "window/showMessage", messageParams{severityError, name + " checks nothing until this is mended: " + s.complaint})
+	}
+}
+
+func diagnose(f engine.Finding, r *ruler) diagnostic {
+	f.Fix = rules.NoFix // the editor offers it, and no flag is needed
+	severity := [...]int{rules.Note: severityHint, rules.Warning: severityWarning, rules.Error: severityError}[f.Severity]
+	return diagnostic{Range: r.span(f.Span), Severity: severity, Code: f.Key.Rule, Source: name, Message: text.Printable(f.Message())}
+}
+
+func (s *server) actions(params documentParams) []codeAction {
+	actions, b := []codeAction{}, s.buffers[params.TextDocument.URI]
+	if b == nil {
+		return actions
+	}
+	ruler := newRuler(b.text, s.encoding)
+	offer := func(action codeAction, edit *text.Edit) {
+		if edit != nil && isWanted(action.Kind, params.Context.Only) {
+			action.Edit.Changes = map[string][]textEdit{b.uri: {{ruler.span(edit.Span), edit.Text}}}
+			actions = append(actions, action)
+		}
+	}
+	for _, f := range b.findings {
+		// The cursor may be anywhere on a finding's lines.
+		d := diagnose(f, ruler)
+		if d.Range.Start.Line <= params.Range.End.Line && params.Range.Start.Line <= d.Range.End.Line {
+			offer(codeAction{Title: text.Printable(f.FixTitle()), Kind: quickFix, Diagnostics: []diagnostic{d}, IsPreferred: f.Fix == rules.Safe}, f.Edit)
+			offer(codeAction{Title: "Ignore " + f.Key.Rule + " here", Kind: quickFix, Diagnostics: []diagnostic{d}}, f.Ignore)
+		}
+	}
+	if isWanted(fixAll, params.Context.Only) {
+		offer(codeAction{Title: "Make all safe fixes of " + name, Kind: fixAll}, s.safeFixes(b))
+	}
+	return actions
+}
+
+// isWanted follows the dots of a kind, so that source takes in source.fixAll.
+func isWanted(kind string, only []string) bool {
+	return len(only) == 0 || slices.ContainsFunc(only, func(wanted string) bool { return strings.HasPrefix(kind+".", wanted+".") })
+}
+
+// safeFixes is what --fix does, through all its rounds, or nil.
+func (s *server) safeFixes(b *buffer) (edit *text.Edit) {
+	if !slices.ContainsFunc(b.findings, func(f engine.Finding) bool { return rules.Safe.Makes(f.Fix, f.Severity) }) {
+		return nil
+	}
+	s.with(b, func(buffers *scan.Buffers) {
+		if result := buffers.Check(b.path, rules.Safe); result.Fixed > 0 {
+			edit = new(text.Replace(0, len(b.text), result.Repaired).Narrow(b.text))
+		}
+	})
+	return edit
+}
+
+func (s *server) hover(params documentParams) *hover {
+	b := s.buffers[params.TextDocument.URI]
+	if b == nil {
+		return nil
+	}
+	var values []engine.Inspection
+	s.with(b, func(buffers *scan.Buffers) { values = buffers.Inspect(b.path) })
+	ruler := newRuler(b.text, s.encoding)
+	at := ruler.offset(params.Position)
+	values = slices.DeleteFunc(values, func(v engine.Inspection) bool { return at < v.Reach.Start || at > v.Reach.End })
+	if len(values) == 0 {
+		return nil
+	}
+	innermost := slices.MinFunc(values, func(a, b engine.Inspection) int { return cmp.Compare(a.Reach.Len(), b.Reach.Len()) })
+	h := &hover{Range: ruler.span(innermost.Reach)}
+	h.Contents.Kind = "plaintext"
+	h.Contents.Value = report.Hover(&innermost)
+	if s.markdown {
+		// A longer fence than any run of backticks in it keeps all of it text.
+		fence := strings.Repeat("`", len("```")+strings.Count(h.Contents.Value, "`"))
+		h.Contents.Kind, h.Contents.Value = "markdown", fence+"text\n"+h.Contents.Value+fence
+	}
+	return h
+}

@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// InspectionText shows people what each value's consumer receives.
+func InspectionText(w io.Writer, result *scan.Result, options Options) error {
+	p := newPrinter(w, options.Color)
+	for i := range result.Values {
+		v := &result.Values[i]
+		p.line(piece{bold, strings.TrimSpace(fmt.Sprintf("%s:%d: %s", v.File, v.Start.Line, v.Subject()))})
+		p.inspection(v)
+		p.line()
+	}
+	p.skips(result, true)
+	p.line(piece{bold, fmt.Sprintf("Inspected %s in %s.", text.Count(len(result.Values), "value"), text.Count(result.Files, "file"))})
+	return p.Flush()
+}
+
+// Hover is the same for one value, in an editor.
+func Hover(v *engine.Inspection) string {
+	var out strings.Builder
+	p := newPrinter(&out, false)
+	p.line(piece{bold, cmp.Or(v.Subject(), v.File)})
+	p.inspection(v)
+	_ = p.Flush() // a Builder never fails
+	return out.String()
+}
+
+func (p printer) row(label string, s style, content string) {
+	if content != "" {
+		p.line(piece{faint, fmt.Sprintf("  %-10s", label)}, piece{s, content})
+	}
+}
+
+func (p printer) inspection(v *engine.Inspection) {
+	p.row("namespace", plain, v.Namespace)
+	p.row("template", plain, v.Template)
+	p.row("layers", plain, cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(v.Layers), "[]"), " ", " → "), "none"))
+	p.row("receives", plain, receives(v))
+	if v.Preview != "" {
+		p.row("value", plain, `"`+v.Preview+`"`)
+	}
+	for _, bundle := range v.Bundles {
+		p.bundle(bundle)
+	}
+	for _, f := range v.Findings {
+		p.row("finding", severityStyle(f.Severity), fmt.Sprintf("%s[%s]: %s", f.Severity, f.Key.Rule, f.Message()))
+	}
+}
+
+func receives(v *engine.Inspection) string {
+	switch size := text.Count(v.Size, "byte"); {
+	case v.Typed:
+		return "a number or a boolean, not text"
+	case !v.Decodes:
+		return "nothing: the value does not decode"
+	case v.Binary:
+		return size + " of binary data"
+	case v.FinalNewline:
+		return size + " of text, with a final newline"
+	default:
+		return size + " of text, with no final newline"
+	}
+}
+
+func (p printer) bundle(b engine.Bundle) {
+	if b.Certificates > 0 {
+		p.row("bundle", plain, fmt.Sprintf("Go reads %d of %s", b.Readable, text.Count(b.Certificates, "certificate")))
+	}
+	for _, block := range b.Blocks {
+		p.block(block)
+	}
+	if b.Chain != nil {
+		p.chain(b.Chain)
+	}
+	switch {
+	case b.KeyMatches == nil:
+	case *b.KeyMatches:
+		p.row("key", green, "matches the first certificate")
+	default:
+		p.row("key", red, "does not match the first certificate")
+	}
+}
+
+func (p printer) block(b engine.BlockSummary) {
+	if b.Expires.IsZero() {
+		p.row("block", plain, b.Label)
+		return
+	}
+	p.row("block", plain, fmt.Sprintf("%s: subject %s; issuer %s; expires %s", b.Label, b.Subject, b.Issuer, b.Expires.UTC().Format(time.DateOnly)))
+	p.row("  names", plain, cmp.Or(strings.Join(b.Names, ", "), "none"))
+	p.row("  sha256", plain, b.Fingerprint)
+	switch {
+	case b.Expired:
+		p.row("  dates", red, "expired at "+b.Expires.UTC().Format(time.RFC3339))
+	case b.Early:
+		p.row("  dates", red, "not valid before "+b.Starts.UTC().Format(time.RFC3339))
+	default:
+		p.row("  dates", green, "valid until "+b.Expires.UTC().Format(time.RFC3339))
+	}
+}
+
+func (p printer) chain(c *pem.Chain) {
+	switch {
+	case c.Complete:
+		p.row("chain", green, "complete: it leads to "+c.Last+" in ca.crt")
+	case c.HasAuthority && c.Missing != "":
+		p.row("chain", red, "incomplete: neither it nor ca.crt has the issuer "+c.Missing)
+	case c.HasAuthority:
+		p.row("chain", red, "incomplete: it leads to "+c.Last+", which is not in ca.crt")
+	default:
+		p.row("chain", plain, "there is no ca.crt to check it against; clients have to trust "+cmp.Or(c.Missing, c.Last))
+	}
+	if c.Expired != "" {
+		p.row("chain", red, "the issuer "+c.Expired+" has expired")
+	}
+}

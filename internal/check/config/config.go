@@ -1,0 +1,215 @@
+// Package config reads .manifest-guard.yaml.
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
+)
+
+// FileName is the name of the settings file.
+const FileName = ".manifest-guard.yaml"
+
+// Settings are what a repository asks of the checker. The zero value is the defaults.
+type Settings struct {
+	Schema schema.Schema
+
+	excludes    []globs
+	severities  map[string]rules.Severity
+	overrides   []override
+	substituted globs
+	releases    []release
+	unrendered  bool
+}
+
+type override struct {
+	files      globs
+	severities map[string]rules.Severity
+}
+
+type levels map[string]json.RawMessage
+
+// layout is the file. The JSON Schema is made from it, with the help tags as its descriptions.
+type layout struct {
+	Exclude   []string `json:"exclude" help:"Globs of files to leave out, even when they are named"`
+	Rules     levels   `json:"rules" help:"The severity of all findings of a rule"`
+	Overrides []struct {
+		Files []string `json:"files" help:"Globs, relative to this file" needed:""`
+		Rules levels   `json:"rules" help:"The severities in those files"`
+	} `json:"overrides" help:"Severities for some files. A later entry wins"`
+	Fields []struct {
+		Kind  string  `json:"kind" help:"The kind of the object" needed:""`
+		Path  string  `json:"path" help:"From the object to the field, as in spec.endpoints[*].ca" needed:""`
+		Holds holding `json:"holds" help:"What the field holds" needed:""`
+	} `json:"fields" help:"What the fields of custom resources hold"`
+	Flux struct {
+		Substituted []string `json:"substituted" help:"Globs of files that postBuild substitutes, where that cannot be worked out"`
+	} `json:"flux" help:"How Flux deploys the repository"`
+	Charts struct {
+		Render   *bool `json:"render" help:"With false, no chart is rendered or probed"`
+		Releases []struct {
+			Chart  string   `json:"chart" help:"The chart's folder, relative to this file" needed:""`
+			Values []string `json:"values" help:"Values files, relative to this file. A later one wins"`
+		} `json:"releases" help:"The values that charts are rendered with, in place of their defaults alone"`
+	} `json:"charts" help:"How Helm charts are checked"`
+}
+
+// holding is one of schema.Holdings.
+type holding string
+
+// Find looks for the settings file from dir upward, as far as root, or without end if root is empty.
+// It returns nothing when there is none.
+func Find(dir, root string) string {
+	for {
+		path := filepath.Join(dir, FileName)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+		if dir == root || dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Parse reads a settings file that is in the folder dir.
+func Parse(source, dir string) (*Settings, error) {
+	// The library would read the first document and say nothing of the rest.
+	if len(slices.DeleteFunc(document.Split(source), func(part text.Span) bool { return isEmpty(part.Of(source)) })) > 1 {
+		return nil, errors.New("the file has more than one YAML document")
+	}
+	var file layout
+	if err := yaml.UnmarshalStrict([]byte(source), &file); err != nil {
+		return nil, explain(err)
+	}
+	s := &Settings{}
+	var err error
+	s.severities, err = file.Rules.severities()
+	if err != nil {
+		return nil, err
+	}
+	err = s.Exclude(dir, file.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	s.substituted, err = newGlobs(dir, file.Flux.Substituted)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range file.Overrides {
+		var o override
+		if len(entry.Files) == 0 {
+			return nil, errors.New("an entry of overrides has no files")
+		}
+		o.files, err = newGlobs(dir, entry.Files)
+		if err != nil {
+			return nil, err
+		}
+		o.severities, err = entry.Rules.severities()
+		if err != nil {
+			return nil, err
+		}
+		s.overrides = append(s.overrides, o)
+	}
+	s.unrendered = file.Charts.Render != nil && !*file.Charts.Render
+	for _, entry := range file.Charts.Releases {
+		if err := s.addRelease(dir, entry.Chart, entry.Values); err != nil {
+			return nil, err
+		}
+	}
+	for _, entry := range file.Fields {
+		if err := s.Schema.Add(entry.Kind, entry.Path, string(entry.Holds)); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func isEmpty(part string) bool {
+	doc, err := document.Parse(part, document.YAML)
+	return err == nil && len(doc.Scalars) == 0
+}
+
+// explain drops the library's talk of JSON and Go types, which the author of a YAML file never saw.
+func explain(err error) error {
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) {
+		if mismatch.Field == "" {
+			return errors.New("the file must be a mapping with the keys exclude, rules, overrides, fields, flux and charts")
+		}
+		want := map[string]string{"slice": "a list", "string": "a string", "bool": "true or false"}[mismatch.Type.Kind().String()]
+		if want == "" {
+			want = "a mapping"
+		}
+		return fmt.Errorf("%s must be %s", mismatch.Field, want)
+	}
+	if _, key, unknown := strings.Cut(err.Error(), "unknown field "); unknown {
+		return errors.New("unknown key " + key)
+	}
+	_, reason, _ := strings.Cut(err.Error(), ": ")
+	return errors.New(strings.Join(strings.Fields(reason), " "))
+}
+
+// severitySpellings are in JSON.
+func severitySpellings() map[string]rules.Severity {
+	known := map[string]rules.Severity{"false": rules.Off} // what YAML makes of a bare off
+	for s := rules.Off; s <= rules.Error; s++ {
+		known[`"`+s.String()+`"`] = s
+	}
+	return known
+}
+
+func (l levels) severities() (map[string]rules.Severity, error) {
+	known := severitySpellings()
+	severities := map[string]rules.Severity{}
+	for _, name := range slices.Sorted(maps.Keys(l)) {
+		if rules.Find(name) == nil {
+			return nil, fmt.Errorf("unknown rule %q; manifest-guard explain lists the rules", name)
+		}
+		severity, ok := known[string(l[name])]
+		if !ok {
+			return nil, fmt.Errorf("the rule %s is set to %s: use error, warning, note or off", name, l[name])
+		}
+		severities[name] = severity
+	}
+	return severities, nil
+}
+
+// Exclude adds globs, relative to dir, of files to leave out.
+func (s *Settings) Exclude(dir string, patterns []string) error {
+	g, err := newGlobs(dir, patterns)
+	s.excludes = append(s.excludes, g)
+	return err
+}
+
+// Excludes reports whether the file or folder at an absolute path is left out.
+func (s *Settings) Excludes(path string) bool {
+	return slices.ContainsFunc(s.excludes, func(g globs) bool { return g.match(path) })
+}
+
+// Severities are the rules' settings for the file at an absolute path. A later override wins.
+func (s *Settings) Severities(path string) map[string]rules.Severity {
+	severities := s.severities
+	for _, o := range s.overrides {
+		if o.files.match(path) {
+			severities = maps.Clone(severities)
+			maps.Copy(severities, o.severities)
+		}
+	}
+	return severities
+}
+
+// IsSubstituted reports whether the file at an absolute path is declared to be under Flux's postBuild.
+func (s *Settings) IsSubstituted(path string) bool { return s.substituted.match(path) }

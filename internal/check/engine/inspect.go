@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
+)
+
+// Inspection is what the consumer of one value receives.
+type Inspection struct {
+	Location
+	Layers []value.Layer
+	Secret bool
+	// Decodes is false when the consumer gets nothing, and then the fields below are empty.
+	Decodes bool
+	// Typed says that the reason is its type.
+	Typed        bool
+	Size         int
+	Binary       bool
+	FinalNewline bool
+	// Preview is the masked start of a text value, or with ShowSecrets all of it.
+	Preview  string
+	Bundles  []Bundle
+	Findings []Finding
+	// Reach is the value with its key.
+	Reach text.Span
+
+	// name is that of the entry, the variable or the file. Unlike Path it is not masked.
+	name string
+	// Values with the same owner are a server's certificate, its key and its authority.
+	owner string
+	part  part
+}
+
+// IsUnder reports whether a pattern matches the value's key or its whole path.
+func (i *Inspection) IsUnder(key *regexp.Regexp) bool {
+	return key.MatchString(i.name) || key.MatchString(i.Path)
+}
+
+const previewLength = 60
+
+// inspect describes the values that a consumer decodes, and any other that has a finding.
+func (p *pass) inspect(top *value.Document, findings map[*value.Field][]Finding, judge *redact.Judge) {
+	var values []Inspection
+	seen, template := map[string]bool{}, helmSource(top)
+	for d := range top.All() {
+		for _, f := range d.Fields {
+			// The row of a field that holds JSON speaks for all in it.
+			if f.Value == nil || f.Unread || f.Node.Type == document.Null || f.OutsideJSON() != f {
+				continue
+			}
+			i := Inspection{Layers: []value.Layer{}, Findings: findings[f]}
+			i.addLayers(f.Value, p.options.Now)
+			isPlain := !f.Type.Role.IsEntry() && f.Type.Decoder == schema.NoDecoder && f.Type.Holds == schema.Anything
+			if isPlain && len(i.Bundles)+len(i.Findings) == 0 {
+				continue
+			}
+			if use := fmt.Sprint(placeOf(f.Value), f.Name, f.Type.Traits); !seen[use] {
+				p.describe(&i, f, judge)
+				i.Template = template
+				values = append(values, i)
+				seen[use] = true
+			}
+		}
+	}
+	slices.SortStableFunc(values, func(a, b Inspection) int { return cmp.Compare(a.Start.Line, b.Start.Line) })
+	p.Values = append(p.Values, values...)
+}
+
+func (p *pass) describe(i *Inspection, f *value.Field, judge *redact.Judge) {
+	span, _ := f.Value.Locate(text.Span{})
+	i.Location = p.location(span, f, judge)
+	i.Secret = judge.HoldsSecret(f.Value)
+	i.name = strings.Clone(cmp.Or(f.Name, path.Base(p.file.Name)))
+	i.Reach = span
+	if f.Key != nil && f.Key.Span.Len() > 0 {
+		key, _ := f.Doc.Outer.Locate(f.Doc.InOuter(f.Key.Span))
+		i.Reach.Start = min(key.Start, span.Start)
+	}
+	i.owner, i.part = p.ownerOf(f), partNamed(f, i.name)
+	received := f.Value.Received()
+	i.Typed = f.Node.Type != document.String
+	if received == nil || i.Typed {
+		return
+	}
+	i.Decodes, i.Size = true, len(received.Text)
+	i.Binary = !text.IsText(received.Text)
+	i.FinalNewline = strings.HasSuffix(received.Text, "\n")
+	if !i.Binary && (received.PEM == nil || p.options.ShowSecrets) {
+		i.Preview = p.preview(received, judge)
+	}
+}
+
+// addLayers finds the deepest layers of a value, and its PEM. The fields of embedded YAML have rows of their own.
+func (i *Inspection) addLayers(v *value.Value, now time.Time) {
+	for ; v != nil; v = v.Inner {
+		i.deepen(v.Layers())
+		if v.PEM != nil && len(v.PEM.Blocks) > 0 {
+			i.Bundles = append(i.Bundles, summarise(v, now))
+		}
+		for _, d := range v.Documents {
+			i.deepen(d.Layers())
+			for _, f := range d.Fields {
+				if d.Layer == value.JSON {
+					i.addLayers(f.Value, now)
+				}
+			}
+		}
+	}
+}
+
+func (i *Inspection) deepen(layers []value.Layer) {
+	if len(layers) > len(i.Layers) {
+		i.Layers = layers
+	}
+}
+
+func (p *pass) preview(v *value.Value, judge *redact.Judge) string {
+	if p.options.ShowSecrets {
+		return strings.Clone(v.Text)
+	}
+	shown := strings.ToValidUTF8(v.Text[:min(len(v.Text), previewLength)], "")
+	preview := strings.Clone(judge.Value(v).Render(v.Text, text.Whole(shown)))
+	if len(shown) < len(v.Text) {
+		preview += "…"
+	}
+	return preview
+}

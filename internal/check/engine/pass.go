@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// pass is one reading of a file's text. It ends with either edits to make or the final findings.
+type pass struct {
+	*Engine
+	*Result
+	file    value.File
+	root    *value.Root
+	options Options
+	mended  map[Key]bool // in this run, by cases that are fixed once
+
+	lines   func() *text.Index
+	code    func() redact.Code
+	ignores *ignores
+	old     map[Identity]int
+	// incomplete says that some value went unchecked, so an idle ignore comment may yet be needed.
+	incomplete bool
+
+	raised []mark
+	traced []Finding // those that the next round has to know
+
+	edits  []text.Edit
+	edited text.Span // all documents that have edits are in it
+}
+
+func (e *Engine) run(file value.File, options Options, view set.View, mended map[Key]bool) *pass {
+	p := &pass{Engine: e, Result: &Result{Set: view}, file: file, options: options, mended: mended, old: maps.Clone(options.Old)}
+	p.root = value.Open(&p.file, e.schema)
+	p.lines = sync.OnceValue(func() *text.Index { return text.NewIndex(file.Text) })
+	p.code = sync.OnceValue(func() redact.Code { return codeOf(&p.file) })
+	// The comments are read first, since one may apply to a document above it.
+	p.ignores = readIgnores(&p.root.Value, p.root.Documents(hasIgnoreComment))
+	if file.Part == value.ChartTemplate {
+		p.ignores.addFromTemplate()
+	}
+	// What a template's comments are for, only some of its renderings may show.
+	p.incomplete = file.Part == value.ChartTemplate
+	read := false
+	for d := range p.root.Documents(p.prefilter) {
+		read = p.check(d) || read
+	}
+	p.adoptTraced()
+	p.reportUnused(p.ignores, &redact.Judge{})
+	p.Unread = !read && len(p.Skips) > 0
+	slices.SortStableFunc(p.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Start.Line, b.Start.Line), cmp.Compare(a.Start.Column, b.Start.Column), cmp.Compare(a.Key.Rule, b.Key.Rule))
+	})
+	// A file that is both a manifest and a generator's source is read twice.
+	if file.IsGenerated() {
+		p.Findings = slices.CompactFunc(p.Findings, func(a, b Finding) bool {
+			return a.Start == b.Start && a.Key.Rule == b.Key.Rule && slices.Equal(a.Layers, b.Layers)
+		})
+	}
+	return p
+}
+
+func (p *pass) prefilter(source string) bool { return p.options.unfiltered || p.root.Prefilter(source) }
+
+// check checks one document of the file, and reports whether anything could be made of it.
+func (p *pass) check(top *value.Document) bool {
+	judge := &redact.Judge{}
+	p.Set.Told.Gather(top)
+	run := &rules.Pass{Set: &p.Set, Judge: judge, Now: p.options.Now, Rendered: p.file.Part == value.ChartRendering}
+	found := run.Run(p.rules, top)
+	for _, reason := range run.Skips {
+		p.skip(Skip{Reason: reason})
+	}
+	p.markRaised(found)
+	unparsed := map[*value.Document]bool{}
+	for _, f := range found {
+		unparsed[f.Unparsed] = true
+	}
+	scopes := scopes{&p.root.Value: p.ignores}
+	for d := range top.All() {
+		p.noteSkips(d, unparsed[d])
+		scopes.add(d)
+		if !p.root.IsSecondReading(top) {
+			p.countEncrypted(d)
+		}
+	}
+	causes := p.admit(found, scopes, judge)
+	p.repair(top, causes, judge)
+	byField := map[*value.Field][]Finding{}
+	// The findings of a round with edits are never seen.
+	if len(causes) > 0 && len(p.edits) == 0 {
+		template := helmSource(top)
+		mask := judge.Alone(top).Showing(p.code(), p.linesOf(top.Span))
+		for _, c := range causes {
+			p.report(c, template, judge, mask)
+			if p.options.Inspect {
+				field := c.Field.OutsideJSON()
+				byField[field] = append(byField[field], p.Findings[len(p.Findings)-1].WithoutSecrets())
+			}
+		}
+	}
+	for _, embedded := range scopes.embedded(top) {
+		p.reportUnused(embedded, judge)
+	}
+	if p.options.Inspect {
+		p.inspect(top, byField, judge)
+	}
+	return top.Err == nil || unparsed[top]
+}
+
+// cause is a finding that counts, with its echoes in the other uses of the same bytes.
+type cause struct {
+	rules.Finding
+	severity rules.Severity
+	echoes   []rules.Finding
+
+	edit    *text.Edit
+	refusal error
+}
+
+// admit honours the settings, the ignore comments and the old findings, and gives one cause for each fault.
+func (p *pass) admit(found []rules.Finding, scopes scopes, judge *redact.Judge) []*cause {
+	var causes []*cause
+	byFault := map[string]*cause{}
+	for _, f := range found {
+		severity := p.severityOf(f)
+		if scopes.silences(f) || severity == rules.Off {
+			continue
+		}
+		fault := faultOf(f)
+		switch c := byFault[fault]; {
+		case c == nil:
+			byFault[fault] = &cause{Finding: f, severity: severity}
+			causes = append(causes, byFault[fault])
+		case severity > c.severity:
+			c.echoes = append(c.echoes, c.Finding)
+			c.Finding, c.severity = f, severity
+		default:
+			c.echoes = append(c.echoes, f)
+		}
+	}
+	return slices.DeleteFunc(causes, func(c *cause) bool { return len(p.old) > 0 && p.isOld(c.identify(judge)) })
+}
+
+func (p *pass) severityOf(f rules.Finding) rules.Severity {
+	if severity, set := p.options.Severities[f.Rule.Name]; set {
+		return severity
+	}
+	return f.Case.Severity
+}
+
+// faultOf is the same for the findings that aliases or generators repeat.
+func faultOf(f rules.Finding) string {
+	fault := fmt.Sprint(f.Rule.Name, f.At, placeOf(f.In))
+	if f.Related != nil {
+		fault += fmt.Sprint(f.Related.Node.Span)
+	}
+	return fault
+}
+
+// placeOf is the same for each use of the same bytes.
+func placeOf(v *value.Value) string {
+	var place []byte
+	for ; v.Outer != nil; v = v.Outer {
+		place = fmt.Append(place, v.Layer, v.Doc.InOuter(v.Node.Span))
+	}
+	return string(place)
+}
+
+// isOld uses up one of the old findings, if there is one like it.
+func (p *pass) isOld(identity Identity) bool {
+	if p.old[identity] == 0 {
+		return false
+	}
+	p.old[identity]--
+	return true
+}

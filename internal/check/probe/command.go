@@ -1,0 +1,77 @@
+package probe
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
+)
+
+// flagsFor spells the flags with which helm renders one template under the settings.
+func (p *prober) flagsFor(template string, settings dataflow.Settings) string {
+	words := []string{"--show-only", shell.Quote(template)}
+	if strings.Contains(p.chart.Source(helm.SchemaFile), `"required"`) {
+		words = append(words, "--skip-schema-validation")
+	}
+	values := withoutSecrets(settings).Values()
+	var done []dataflow.Key
+	for _, setting := range settings {
+		// Helm replaces a list as a whole, so one flag has all of it.
+		key := setting.Key
+		if i := slices.Index(key, dataflow.Item); i >= 0 {
+			key = key[:i]
+		}
+		if slices.ContainsFunc(done, func(other dataflow.Key) bool { return other.Holds(key) }) {
+			continue
+		}
+		done = append(done, key)
+		d, _ := key.In(values)
+		words = append(words, "--set-json", shell.Quote(helmKey(key)+"="+jsonOf(d)))
+	}
+	return strings.Join(words, " ")
+}
+
+// withoutSecrets masks the text that a template compares a credential with.
+func withoutSecrets(settings dataflow.Settings) dataflow.Settings {
+	own := slices.Concat(markers, []string{"", plainMarker, dataflow.Filler, dataflow.Entry})
+	masked := slices.Clone(settings)
+	for i, setting := range settings {
+		given, isText := setting.Value.(string)
+		if isText && kindOf(setting.Key) == password && !slices.Contains(own, given) {
+			masked[i].Value = "•••"
+		}
+	}
+	return masked
+}
+
+var helmEscapes = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
+
+func helmKey(key dataflow.Key) string {
+	steps := make([]string, len(key))
+	for i, step := range key {
+		steps[i] = helmEscapes.Replace(step)
+	}
+	return strings.Join(steps, ".")
+}
+
+func jsonOf(d dataflow.Datum) string {
+	encoded, _ := json.Marshal(d) // settings have only strings, booleans and a template's own numbers
+	return string(encoded)
+}
+
+// flags also get the chart's other templates to render, since helm renders all of them to show one.
+func (p *prober) flags(template string, settings dataflow.Settings) string {
+	if !p.mayRender() {
+		return p.flagsFor(template, settings)
+	}
+	for _, r := range p.chart.RenderAll(settings.Values()) {
+		p.spend(renderCost + len(r.Text))
+		if r.Err != nil {
+			_, settings = p.mended(r.Template, settings)
+		}
+	}
+	return p.flagsFor(template, settings)
+}

@@ -1,0 +1,127 @@
+package probe
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// input is a key that a template prints, in one or more ways.
+type input struct {
+	template string
+	key      dataflow.Key
+	kind     kind
+	flows    []*dataflow.Flow
+	// alsoIn are the other templates that include the same variable.
+	alsoIn []string
+}
+
+// variable identifies an input that helpers print as an env value, and that the template only indents.
+// Each workload that includes it gets the same, so one is probed. It is empty for any other input.
+func (in *input) variable() string {
+	name := in.key.String()
+	for _, f := range in.flows {
+		isValue := false
+		for _, s := range f.Steps {
+			switch {
+			case s.File != in.template:
+				name += " " + s.File + ":" + strconv.Itoa(s.Offset)
+				isValue = isValue || valueField().MatchString(s.Lead)
+			case !isValue || !slices.Contains([]string{"", "indent", "nindent", "trim"}, s.Function):
+				return ""
+			}
+		}
+	}
+	return name
+}
+
+// inputs are those that are worth a render, in the order of the templates.
+func (p *prober) inputs() []*input {
+	kinds := map[string]kind{}
+	kindFor := func(key dataflow.Key) kind {
+		name := strings.Join(key, "\x00")
+		if _, seen := kinds[name]; !seen {
+			kinds[name] = kindOf(key)
+		}
+		return kinds[name]
+	}
+	var inputs []*input
+	for _, template := range p.chart.Templates() {
+		if p.chart.IsVendored(template) {
+			continue
+		}
+		byKey, isCut := map[string]*input{}, false
+		for _, f := range p.walker.Flows(template, func(key dataflow.Key) bool { return kindFor(key) != ordinary }) {
+			name := f.Key.String()
+			if !p.mayMatter(f, kindFor(f.Key)) {
+				continue
+			}
+			if byKey[name] == nil && len(inputs) == maxInputs {
+				isCut = true
+				continue
+			}
+			if byKey[name] == nil {
+				byKey[name] = &input{template: template, key: f.Key, kind: kindFor(f.Key)}
+				inputs = append(inputs, byKey[name])
+			}
+			if in := byKey[name]; len(in.flows) < maxFlows {
+				in.flows = append(in.flows, f)
+			}
+		}
+		if isCut || p.walker.Spent() {
+			p.result.Unreached = append(p.result.Unreached, Unreached{"*", template, pastLimit})
+		}
+	}
+	return slices.DeleteFunc(inputs, func(in *input) bool { return !p.takesText(in) })
+}
+
+func printedAfter(f *dataflow.Flow, lead func(string) bool) bool {
+	return slices.ContainsFunc(f.Steps, func(s *dataflow.Step) bool { return lead(s.Lead) })
+}
+
+// mayMatter leaves out the flows of structures and of names, and notes the latter.
+func (p *prober) mayMatter(f *dataflow.Flow, k kind) bool {
+	if printedAfter(f, nameField().MatchString) && !f.Calls("b64enc") {
+		p.references[f.Key.String()] = true
+		return false
+	}
+	if f.Calls("b64dec") && !f.Calls("b64enc", "include") {
+		return false // the input is base64
+	}
+	given, _ := f.Key.In(p.defaults)
+	if _, isText := given.(string); !isText && f.Calls("toYaml", "toYamlPretty", "mustToYaml") && !printedAfter(f, valueField().MatchString) {
+		return false
+	}
+	return k != freeForm || namesFreeForm(f.Key) || f.Key.Last() != dataflow.Item && printedAfter(f, valueField().MatchString)
+}
+
+// takesText reports whether an input is what it is named as, by its default and its other uses.
+func (p *prober) takesText(in *input) bool {
+	mayBeName := in.kind == certificate || in.kind == password && endsInAny(subject(in.key), "secret secretkey")
+	if mayBeName && (p.references[in.key.String()] || hasWord(p.describe(in.key).comment, "name") && in.kind == password) {
+		return false
+	}
+	switch given, _ := in.key.In(p.defaults); given := given.(type) {
+	case nil:
+		return in.kind == freeForm || !isTyped(p.describe(in.key).example)
+	case string:
+		if in.kind == password && isSwitch(given) {
+			return false
+		}
+		return in.kind != certificate || given == "" || pem.HasMarker(given) || strings.ContainsAny(given, text.Spaces)
+	case float64:
+		return in.kind == password && namesTypedWord(subject(in.key))
+	}
+	return false
+}
+
+// isTyped reports whether an example is a boolean, a structure or a path.
+func isTyped(example string) bool { return isSwitch(example) || text.Is(example, 0, "{[/") }
+
+func isSwitch(s string) bool {
+	return slices.Contains(strings.Fields("true false yes no on off enabled disabled"), strings.ToLower(s))
+}

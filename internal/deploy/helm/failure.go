@@ -1,0 +1,57 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// Failure is the innermost place at which a template failed. It quotes no value.
+type Failure struct {
+	// Origin is the action. For a template that does not parse, it is the start of the line.
+	Origin
+	Line   int
+	Reason string
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Reason) }
+
+// refusal is an error of this package's own functions, whose words are safe to show.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+const (
+	errRequired  refusal = "a required value is not set"
+	errFail      refusal = "the chart calls fail"
+	errUndefined refusal = "an included template is not defined"
+	errTplSyntax refusal = "the text given to tpl does not parse"
+)
+
+// safeWording matches the endings of text/template's errors that name only types, fields and functions.
+var safeWording = text.Pattern(`>: (nil pointer evaluating [\w.{} *]+|can't evaluate field \w+ in type [\w.{} *\[\]]+|` +
+	`(?:wrong type for value|invalid value); expected [\w.{} *\[\];]+|` +
+	`wrong number of args for \w+|range can't iterate|error calling \w+)`)
+
+// fail notes the first error of a render, which is the innermost.
+func (m *machine) fail(err error) {
+	if m.failure != nil {
+		return
+	}
+	m.failure = &Failure{Origin: m.here(), Reason: "the action cannot be evaluated"}
+	m.failure.Line = 1 + strings.Count(m.chart.Source(m.failure.File)[:m.failure.Span.Start], "\n")
+	refused, _ := errors.AsType[refusal](err)
+	match := safeWording().FindStringSubmatch(err.Error())
+	switch {
+	case refused != "":
+		m.failure.Reason = string(refused)
+	case m.frame != nil && m.isHidden:
+		m.failure.Reason = "the text given to tpl cannot be evaluated" // its words may be a password's
+	case strings.HasSuffix(err.Error(), " is not a defined function"):
+		m.failure.Reason = "it calls a function that Helm lacks" // or is a password between braces
+	case match != nil:
+		m.failure.Reason = match[1]
+	}
+}

@@ -1,0 +1,70 @@
+package helm
+
+import (
+	"encoding/json"
+	"strings"
+	"text/template"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+)
+
+// formats are Helm's functions for YAML, JSON and TOML.
+func (m *machine) formats() template.FuncMap {
+	fromYAML := func(source string, into datum) error { return decodeYAML(source, into, m.budget) }
+	fromJSON := func(source string, into datum) error { return json.Unmarshal([]byte(source), into) }
+	return template.FuncMap{
+		"toYaml": orEmpty(toYAML), "mustToYaml": toYAML, "toYamlPretty": orEmpty(toPrettyYAML),
+		"toJson": orEmpty(toJSON), "mustToJson": toJSON,
+		"toToml": m.toTOML, "mustToToml": m.toTOML,
+		"fromYaml": decodingMap(fromYAML), "fromYamlArray": decodingList(fromYAML),
+		"fromJson": decodingMap(fromJSON), "fromJsonArray": decodingList(fromJSON),
+	}
+}
+
+func orEmpty(encode func(datum) (string, error)) func(datum) string {
+	return func(value datum) string {
+		encoded, _ := encode(value)
+		return encoded
+	}
+}
+
+func toYAML(value datum) (string, error) {
+	encoded, err := yaml.Marshal(value)
+	return strings.TrimSuffix(string(encoded), "\n"), err
+}
+
+func toPrettyYAML(value datum) (string, error) {
+	var encoded strings.Builder
+	encoder := yamlv3.NewEncoder(&encoded)
+	encoder.SetIndent(2)
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(encoded.String(), "\n"), err
+}
+
+func toJSON(value datum) (string, error) {
+	encoded, err := json.Marshal(value)
+	return string(encoded), err
+}
+
+// decodingMap gives an error as the key Error, as Helm does.
+func decodingMap(decode func(string, datum) error) func(string) Values {
+	return func(source string) Values {
+		values := Values{}
+		if err := decode(source, &values); err != nil {
+			values["Error"] = err.Error()
+		}
+		return values
+	}
+}
+
+// decodingList gives an error as the only item, as Helm does.
+func decodingList(decode func(string, datum) error) func(string) []datum {
+	return func(source string) []datum {
+		items := []datum{}
+		if err := decode(source, &items); err != nil {
+			return []datum{err.Error()}
+		}
+		return items
+	}
+}

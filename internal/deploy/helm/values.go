@@ -1,0 +1,153 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// datum is anything that a template can hold.
+type datum = any
+
+// Values is a tree of values, with the types that JSON decodes to.
+type Values = map[string]datum
+
+// ParseValues reads a values file as helm does: numbers are float64, and later documents override earlier ones.
+func ParseValues(source string) (Values, error) {
+	var values Values
+	b := &budget{}
+	err := b.run(func() (err error) {
+		b.allowFile(int64(len(source)))
+		values, err = parseValues(source, b)
+		return err
+	})
+	return values, err
+}
+
+func parseValues(source string, b *budget) (Values, error) {
+	values := Values{}
+	linesBefore := 0
+	for _, document := range splitDocuments(withoutBOM(source)) {
+		var next Values
+		err := decodeYAML(document, &next, b)
+		if err != nil {
+			return nil, withoutContent(err, linesBefore)
+		}
+		linesBefore += strings.Count(document, "\n")
+		b.weigh(next, nil)
+		values = override(values, next, b)
+	}
+	return values, nil
+}
+
+// splitDocuments cuts before each line that starts with three dashes. As in Helm, the last line gets a line break.
+func splitDocuments(source string) []string {
+	if !strings.HasSuffix(source, "\n") {
+		source += "\n"
+	}
+	var documents []string
+	start := 0
+	for at := range text.Occurrences(source, "\n---") {
+		documents = append(documents, source[start:at+1])
+		start = at + 1
+	}
+	return append(documents, source[start:])
+}
+
+var lineOfError = text.Pattern(`yaml: line (\d+):`)
+
+// withoutContent keeps only the line of a decoder's error, since the rest may quote a value.
+func withoutContent(err error, linesBefore int) error {
+	if match := lineOfError().FindStringSubmatch(err.Error()); match != nil {
+		line, _ := strconv.Atoi(match[1])
+		return fmt.Errorf("invalid YAML at line %d", linesBefore+line)
+	}
+	return errors.New("not the YAML mapping that helm expects")
+}
+
+// override lays one values file over another. It changes neither.
+func override(base, over Values, b *budget) Values {
+	if len(base) == 0 && over != nil {
+		return over
+	}
+	merged := cloneValues(base, b)
+	for key, value := range over {
+		below, wasMap := base[key].(Values)
+		above, isMap := value.(Values)
+		if wasMap && isMap {
+			value = override(below, above, b)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+// cloneValues copies the top level. The result is never nil.
+func cloneValues(values Values, b *budget) Values {
+	b.step(callSteps + len(values))
+	b.allocate(len(values) * bytesPerStep)
+	if values == nil {
+		return Values{}
+	}
+	return maps.Clone(values)
+}
+
+// unshared copies all maps and lists, so that no two places hold the same one.
+func unshared(value datum, b *budget) datum {
+	switch value := value.(type) {
+	case Values:
+		copied := cloneValues(value, b)
+		for key, item := range value {
+			copied[key] = unshared(item, b)
+		}
+		return copied
+	case []datum:
+		b.allocateItems(len(value))
+		copied := make([]datum, len(value))
+		for i, item := range value {
+			copied[i] = unshared(item, b)
+		}
+		return copied
+	case table:
+		return table(unshared(Values(value), b).(Values))
+	case fileSet:
+		return maps.Clone(value)
+	case map[string]string:
+		return maps.Clone(value)
+	case []string:
+		return slices.Clone(value)
+	}
+	return value
+}
+
+// valueAt follows keys through maps.
+func valueAt(value datum, keys []string) (found datum, ok bool) {
+	for _, key := range keys {
+		values, _ := asValues(value)
+		value, ok = values[key]
+		if !ok {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+func asValues(value datum) (Values, bool) {
+	if named, ok := value.(table); ok {
+		return named, true
+	}
+	values, ok := value.(Values)
+	return values, ok
+}
+
+// identity tells one map from another with the same content.
+type identity unsafe.Pointer
+
+func identityOf(values Values) identity { return identity(reflect.ValueOf(values).UnsafePointer()) }
