@@ -115,7 +115,7 @@ func (tally *chartTally) compare(t *testing.T, dir string, files helm.Files, val
 		t.Logf("helm refuses %s with %s: %.200s", dir, valuesFile, byHelm.stderr)
 		return
 	}
-	values, err := helm.ParseValues(s.read(valuesFile))
+	values, err := helm.ParseValues("values.yaml", s.read(valuesFile))
 	if err != nil {
 		t.Fatalf("%s: %v", valuesFile, err)
 	}

@@ -92,12 +92,13 @@ func (f *Finder) ReadResolved(kustomization, resolved, boundary string) {
 	if err != nil {
 		return
 	}
-	k := reading{f, kustomization, boundary}
+	k := reading{f, kustomization, boundary, nil}
 	f.listings[kustomization] = &listing{}
 	for _, root := range roots(content) {
 		if root.Kind == document.Mapping {
 			f.listings[kustomization] = readListing(root)
 		}
+		k.options = root.Get("generatorOptions")
 		for _, generator := range root.Get("secretGenerator").Items() {
 			k.addGenerator("Secret", generator, "")
 		}
@@ -124,6 +125,7 @@ func roots(stream string) []*document.Node {
 type reading struct {
 	*Finder
 	kustomization, boundary string
+	options                 *document.Node
 }
 
 // addPlugins follows the generators that "generators" lists, as files or inline: the builtin ones, and KSOPS.
@@ -166,7 +168,7 @@ func (k reading) addPatches(root *document.Node) {
 }
 
 func (k reading) addGenerator(kind string, generator *document.Node, plugin string) {
-	object := value.Generated(kind, generator)
+	object := value.Generated(kind, generator, k.options)
 	object.Kustomization = k.kustomization
 	start := len(k.Sources)
 	follow := func(item *document.Node, as value.Reading, key, name string) {

@@ -46,8 +46,8 @@ func (Disk) Read(path string) (string, error) { return read(path, os.O_RDONLY|sy
 // Expect has nothing to prepare.
 func (Disk) Expect([]string) {}
 
-// ReadNamed returns the bytes of whatever a user named, which may be a pipe that has no writer yet.
-func ReadNamed(path string) (string, error) { return read(path, os.O_RDONLY) }
+// ReadFile returns the bytes of whatever a user named, which may be a pipe that has no writer yet.
+func ReadFile(path string) (string, error) { return read(path, os.O_RDONLY) }
 
 func read(path string, flags int) (string, error) {
 	file, err := os.OpenFile(path, flags, 0)

@@ -1,8 +1,10 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -10,34 +12,51 @@ import (
 // ErrChanged is the answer to a write when someone else has edited the file since it was read.
 var ErrChanged = errors.New("it changed while it was being checked")
 
-// Replace gives the file at a real path new content, if it still has the old. It goes through a
-// temporary file and a rename, so whatever fails, the file is whole and the temporary one is gone.
-func Replace(ctx context.Context, path, old, content string) (err error) {
+// Replace gives the file at a real path new content, if it still has the old, and keeps all else about it.
+// The new content is safe on disk before the old is touched.
+func Replace(ctx context.Context, path, old, content string) error {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return err
 	}
-	if err := Irregular(info.Mode()); err != nil {
-		return err
+	if !info.Mode().IsRegular() {
+		return ErrSymlink
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".manifest-guard-*.tmp")
+	spare, err := os.CreateTemp(filepath.Dir(path), ".manifest-guard-*.tmp")
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = os.Remove(temporary.Name()) // the first error is the one to report
-		}
-	}()
-	keepOwner(temporary, info)
-	_, err = temporary.WriteString(content)
-	for _, step := range []error{err, temporary.Chmod(info.Mode()), temporary.Sync(), temporary.Close(), ctx.Err()} {
-		if step != nil {
-			return step
-		}
+	defer func() { _ = os.Remove(spare.Name()) }() // a rename has left nothing to remove
+	_, err = spare.WriteString(content)
+	isReplaceable := copyAttributes(path, info, spare)
+	if err := cmp.Or(err, spare.Sync(), spare.Close(), ctx.Err()); err != nil {
+		return err
 	}
-	if now, err := (Disk{}).Read(path); err != nil || now != old {
+	if now, err := ReadFile(path); err != nil || now != old {
 		return ErrChanged
 	}
-	return os.Rename(temporary.Name(), path)
+	if isReplaceable {
+		return os.Rename(spare.Name(), path)
+	}
+	return overwrite(path, old, content)
+}
+
+// overwrite is for a file that a rename would rob of its other names, its owner or its access list.
+// If the process is killed meanwhile, the spare file still has the whole content.
+func overwrite(path, old, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return fmt.Errorf("it has to be written in place, to keep its links, owner and permissions: %w", Cause(err))
+	}
+	write := func(text string) error {
+		if _, err := file.WriteAt([]byte(text), 0); err != nil {
+			return err
+		}
+		return cmp.Or(file.Truncate(int64(len(text))), file.Sync())
+	}
+	err = write(content)
+	if err != nil {
+		_ = write(old) // this needs no new room on the disk, and the first error is the one to report
+	}
+	return cmp.Or(err, file.Close())
 }

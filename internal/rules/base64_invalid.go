@@ -15,7 +15,7 @@ var base64Invalid = &Rule{
 	Why: "The API server rejects the object without naming the key, and on an update its error prints every value " +
 		"of the Secret. `helm template`, `kustomize build` and `kubectl --dry-run=client` all let it through.",
 	Cases:   []*Case{unencodedPEM, unencodedText, urlAlphabet, paddedChunks, notBase64, base64NotString, strayEnds, damagedBase64},
-	Silent:  base64Silence + " PEM with a dummy body. Words such as `CHANGE_ME`, `$name` and `@name@`. Plain text in a Jinja or mustache template.",
+	Silent:  base64Silence + " PEM with a dummy body. Words in capitals, and those such as `change_me`, `$name` and `@name@`. Plain text in a Jinja or mustache template.",
 	Example: Example{Bad: sampleSecret("password: open-sesame!"), Good: sampleSecret("password: b3Blbi1zZXNhbWUh")},
 	Value:   checkBase64Invalid,
 }

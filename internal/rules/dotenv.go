@@ -2,12 +2,9 @@ package rules
 
 import (
 	"bufio"
-	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
-	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // This file says what a shell or a dotenv library would make of an env file, where kustomize differs.
@@ -32,32 +29,6 @@ func firstDropped(source string) int {
 		at += len(line)
 	}
 	return len(source) + 1
-}
-
-// maxValue bounds the lines that are searched for the end of a value.
-const maxValue = 1000
-
-// continuedLines counts the entries after the first that are really a part of its value:
-// up to a closing quote or an END marker, or after a last backslash.
-func continuedLines(entries []*value.Field) int {
-	first := entries[0].Node.Value
-	var ends func(line string) bool
-	switch {
-	case text.Is(first, 0, `"'`) && strings.Count(first, first[:1])-strings.Count(first, `\`+first[:1]) == 1:
-		ends = func(line string) bool {
-			return strings.HasSuffix(line, first[:1]) && strings.Count(line, first[:1])%2 == 1
-		}
-	case pem.HasMarker(first) && !strings.Contains(first, "--END "):
-		ends = func(line string) bool { return strings.Contains(line, "--END ") }
-	case strings.HasSuffix(first, ` \`):
-		ends = func(line string) bool { return !strings.HasSuffix(line, `\`) }
-	default:
-		return 0
-	}
-	rest := entries[1:min(len(entries), maxValue)]
-	return 1 + slices.IndexFunc(rest, func(entry *value.Field) bool {
-		return ends(strings.TrimSpace(entry.Doc.Source()[entry.Key.Span.Start:entry.Node.Span.End]))
-	})
 }
 
 var trailingComment = text.Pattern(`[ \t]+#( |$)`)

@@ -12,7 +12,7 @@ var envFileSyntax = &Rule{
 	Summary: "Shell or dotenv syntax in a kustomize `envs` file",
 	Why: "kustomize reads each line by itself: the key is all before the first `=`, and the value all after it. " +
 		"It knows no `export`, no value over several lines and no comment after a value.",
-	Cases:  []*Case{exportedKey, spaceInKey, severalLines, repeatedKey, overlongLine, commentInValue},
+	Cases:  []*Case{exportedKey, spaceInKey, severalLines, repeatedKey, overlongLine, loneCarriageReturn, commentInValue},
 	Silent: "Env files that no kustomization lists, and encrypted ones. A `#` in quotes, or with no space on both sides.",
 	Example: Example{
 		File: "app.env", Bad: "HOST=db # primary\n", Good: "HOST=db\n",
@@ -53,6 +53,12 @@ var (
 		Consequence: "kustomize silently drops that line and all later ones",
 		Remedy:      "put the value in a file of its own, under files",
 	}
+	loneCarriageReturn = &Case{
+		Severity: Error, When: "lines that end in CR alone",
+		Headline:    "has lines that end in CR alone",
+		Consequence: "kustomize reads them as one line, so every key but the first is lost",
+		Remedy:      "save the file with LF line endings",
+	}
 	commentInValue = &Case{
 		Severity: Warning, Fix: Unsafe, When: "` # comment` after a value",
 		Headline:    "has a comment after it",
@@ -61,8 +67,14 @@ var (
 	}
 )
 
+var keyAfterCR = text.Pattern(`\r[ \t]*[\w.-]+=`)
+
 func checkEnvLines(p *Pass, f *value.Field) {
 	if !inEnvFile(f) || f.Value != nil || f.Doc.Encrypted {
+		return
+	}
+	if at := keyAfterCR().FindStringIndex(f.Doc.Source()); at != nil {
+		p.Report(Finding{Case: loneCarriageReturn, In: f.Doc.Outer, At: text.Span{Start: at[0], End: at[0] + len("\r")}})
 		return
 	}
 	dropped := firstDropped(f.Doc.Source())
@@ -70,7 +82,7 @@ func checkEnvLines(p *Pass, f *value.Field) {
 	for i := 0; i < len(f.Children); i++ {
 		entry := f.Children[i]
 		found := Finding{Field: entry}
-		more := continuedLines(f.Children[i:])
+		more := value.ContinuedLines(f.Children[i:])
 		switch {
 		case entry.Node.Span.End >= dropped:
 			p.Report(Finding{Field: entry, Case: overlongLine})

@@ -15,7 +15,7 @@ var envReference = &Rule{
 	Summary: "A reference to a variable that the kubelet does not expand",
 	Why: "The kubelet expands `$(X)` from the variables above it in the list, and leaves any other text as it is. It never " +
 		"expands `${X}`: only a shell does.",
-	Cases: []*Case{definedLater, noShell},
+	Cases: []*Case{definedLater, noShell, noShellInAction},
 	Silent: "A variable that the list does not have, which may be one of kustomize. A container with `envFrom`. Patches and " +
 		"templates, which may add to the list. A container with no `command`, or with one that expands variables itself, such " +
 		"as `java`. Variables of Flux or of an OpenShift template.",
@@ -38,6 +38,12 @@ var (
 		Headline:    "refers to {variable} as a shell would, and no shell runs",
 		Consequence: "the program gets the reference as it is",
 		Remedy:      "write it with round brackets",
+	}
+	noShellInAction = &Case{
+		Severity: Warning, When: "the same in a lifecycle hook, or in a probe unless X has a literal value",
+		Headline:    noShell.Headline,
+		Consequence: noShell.Consequence,
+		Remedy:      "run the command with sh -c, since round brackets do not give the value here",
 	}
 )
 
@@ -102,10 +108,24 @@ func checkShellReference(p *Pass, v *value.Value) {
 		if edits == nil {
 			found = Finding{Case: noShell, Words: Words{"variable": name}, At: at}
 		}
+		if !kubeletExpands(v.Field, name) {
+			found.Case = noShellInAction
+		}
 		edits = append(edits, text.Edit{Span: at, Text: "$(" + name + ")"})
 	}
 	if edits != nil {
 		found.Repaired = text.Apply(v.Text, edits)
 		p.Report(found)
 	}
+}
+
+// kubeletExpands reports whether $(name) in an argument becomes the variable's value.
+// A lifecycle hook is run as it stands, and a probe gets only the text of each value.
+func kubeletExpands(argument *value.Field, name string) bool {
+	action := argument.Parent.Parent
+	if action.Name != "exec" || action.Parent == nil {
+		return true
+	}
+	literal, _ := declared(argument, name)
+	return strings.HasSuffix(action.Parent.Name, "Probe") && literal != "" && !strings.Contains(literal, "$(")
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -21,7 +23,7 @@ var fluxSubstitution = &Rule{
 	Why: "With `postBuild`, Flux replaces every `${X}` in what it deploys, in scripts and dashboards too, and one that it does " +
 		"not know becomes nothing. The files are found through the repository's own Kustomizations, also where a patch adds " +
 		"`postBuild`. For other layouts there is the setting `flux.substituted`.",
-	Cases: []*Case{ownVariable, unknownVariable, unparsedExpression},
+	Cases: []*Case{ownVariable, unknownVariable, misspeltVariable, unparsedExpression},
 	Silent: "`$X` and `$${X}`. Flux's own variables. Any other name, if some variables come from outside the repository or the " +
 		"expression has a default. Objects with `kustomize.toolkit.fluxcd.io/substitute: disabled`. Generated Secrets, which " +
 		"are base64 by then. Comments, unless they fail the build.",
@@ -41,6 +43,12 @@ var (
 		Headline:    "has {expression}, which is no variable of its postBuild",
 		Consequence: "Flux replaces it with {outcome}",
 		Remedy:      "escape it with a second $, or define the variable",
+	}
+	misspeltVariable = &Case{
+		Severity: Warning, When: "the same where a variable has nearly that name",
+		Headline:    unknownVariable.Headline,
+		Consequence: unknownVariable.Consequence,
+		Remedy:      "write {nearest}, or define the variable",
 	}
 	unparsedExpression = &Case{
 		Severity: Error, Fix: Unsafe, When: "an expression such as `${a.b}` or `${X[@]}`",
@@ -74,6 +82,8 @@ func reachesFlux(f *value.Field) bool {
 type suspect struct {
 	flux.Expression
 	fault *Case
+	// nearest is the variable that a misspelt one means.
+	nearest string
 }
 
 func suspectsIn(v *value.Value) []suspect {
@@ -92,12 +102,12 @@ func suspectsIn(v *value.Value) []suspect {
 		switch {
 		case slices.ContainsFunc(others, e.Span.Overlaps):
 		case e.Name == "":
-			suspects = append(suspects, suspect{e, unparsedExpression})
+			suspects = append(suspects, suspect{Expression: e, fault: unparsedExpression})
 		case isOnCommentLine(v.Text, e.Span.Start):
 		case e.Foreign, isOwn(e.Name):
-			suspects = append(suspects, suspect{e, ownVariable})
+			suspects = append(suspects, suspect{Expression: e, fault: ownVariable})
 		case e.Unset != flux.Default:
-			suspects = append(suspects, suspect{e, unknownVariable})
+			suspects = append(suspects, suspect{Expression: e, fault: unknownVariable})
 		}
 	}
 	return suspects
@@ -130,6 +140,11 @@ func reportExpressions(p *Pass, v *value.Value) {
 		faults := slices.DeleteFunc(slices.Clone(suspects), func(e suspect) bool {
 			return !substituted || e.Name != "" && variables.Names[e.Name] || e.fault == unknownVariable && !variables.Complete
 		})
+		for i, e := range faults {
+			if e.fault == unknownVariable {
+				faults[i].nearest = names.Nearest(e.Name, slices.Sorted(maps.Keys(variables.Names)))
+			}
+		}
 		return faults, len(faults) > 0
 	})
 	if len(faults) == 0 {
@@ -137,7 +152,13 @@ func reportExpressions(p *Pass, v *value.Value) {
 	}
 	// One finding stands for all of a value, by its worst.
 	worst := slices.MaxFunc(faults, func(a, b suspect) int { return cmp.Compare(a.fault.Severity, b.fault.Severity) })
-	words := Words{"expression": "a ${…}", "outcome": string(worst.Unset)}
+	// An escape would bury a misspelling for good.
+	if i := slices.IndexFunc(faults, func(e suspect) bool { return e.nearest != "" }); i >= 0 && worst.fault != unparsedExpression {
+		worst = faults[i]
+		worst.fault = misspeltVariable
+	}
+	faults = slices.DeleteFunc(faults, func(e suspect) bool { return e.nearest != "" })
+	words := Words{"expression": "a ${…}", "outcome": string(worst.Unset), "nearest": worst.nearest}
 	typed := worst.Span.Of(v.Text)
 	if strings.HasSuffix(typed, "}") && p.Judge.ShowsFault(v.Field, typed) {
 		words["expression"] = typed

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 var (
@@ -37,12 +37,12 @@ func readsAsSetting(line string) bool { return setting().MatchString(line) }
 
 // readsAsSyntax reports whether a word is parsed by its consumer, which then passes over a newline.
 func readsAsSyntax(key, word string) bool {
-	return syntax().MatchString(word) || text.EndsInAny(strings.ToLower(key), "list cidrs ranges ips hosts domains pattern regex expression filter")
+	return syntax().MatchString(word) || namesList(key) || text.EndsInAny(strings.ToLower(key), "pattern regex expression filter")
 }
 
 // namesLines reports whether a credential's name is that of one which has several lines.
 func namesLines(key string) bool {
-	return key == "passwd" || text.EndsInAny(folded(key), "privatekey keydata credentials auth dockerconfigjson")
+	return key == "passwd" || text.EndsInAny(names.Fold(key), "privatekey keydata credentials auth dockerconfigjson")
 }
 
 // printsOneValue reports whether a template is one action, perhaps after a word such as Bearer, that leaves the newline after it.
@@ -80,11 +80,11 @@ func namesFile(key string) bool {
 	case stem == "" && extension != "", extension == ".agekey":
 		return true
 	case extension == ".txt":
-		return !redact.NamesCredential(stem) && !strings.HasSuffix(stem, "key") && stem != "username"
+		return !names.IsCredential(stem) && !strings.HasSuffix(stem, "key") && stem != "username"
 	case extension == ".key":
-		return !redact.NamesCredential(key)
+		return !names.IsCredential(key)
 	case extension != "":
-		return !redact.NamesCredential(key) && !text.EndsInAny(key, "user username host hostname name port url uri id key endpoint region email login database db address dsn server pw pin")
+		return !names.IsCredential(key) && !text.EndsInAny(key, "user username host hostname name port url uri id key endpoint region email login database db address dsn server pw pin")
 	}
 	return text.EndsInAny(key, "file known_hosts authorized_keys pgpass") && !strings.HasSuffix(key, "profile") || strings.Contains(key, "htpasswd") || strings.HasPrefix(key, "passwd-")
 }
@@ -94,18 +94,13 @@ func namesKeyFile(key string) bool {
 	return strings.HasSuffix(key, ".key") || strings.HasPrefix(key, "id_")
 }
 
-var separators = strings.NewReplacer("-", "", "_", "", ".", "")
-
-// folded is the same for accountId, ACCOUNT_ID and account-id.
-func folded(key string) string { return separators.Replace(strings.ToLower(key)) }
-
 // readsAsFileLine reports whether one word is a line of a file: an htpasswd entry, an age key, a setting or a statement.
 // Under a name such as password, only the first two can be.
 func readsAsFileLine(key, word string) bool {
 	if hashedUser().MatchString(word) || strings.HasPrefix(word, "AGE-") || key == "auth" && strings.Contains(word, ":") {
 		return true
 	}
-	return (!redact.NamesCredential(key) || key == "credentials") &&
+	return (!names.IsCredential(key) || key == "credentials") &&
 		(assignment().MatchString(word) || strings.HasSuffix(word, ";") || word == "---" || document.OpensAsJSON(word) && text.Is(word, len(word)-1, "}]"))
 }
 
@@ -129,7 +124,7 @@ func startsAsJSON(s string) bool {
 
 // namesIdentifier reports whether a key names digits that are no amount.
 func namesIdentifier(key string) bool {
-	return text.EndsInAny(folded(key), "tag version account accountid")
+	return text.EndsInAny(names.Fold(key), "tag version account accountid")
 }
 
 // namesQuantity reports whether a key names an amount that may be written as a string.
@@ -181,4 +176,21 @@ func splitsAtSpace(program string) bool { return path.Base(program) == "envoy" }
 // definesAsDashboard reports whether a text is a Grafana dashboard with a variable or an input of that name.
 func definesAsDashboard(s, name string) bool {
 	return strings.Contains(s, `"panels"`) && (text.ContainsAny(s, `"name": "`+name+`"`, `"name":"`+name+`"`) || strings.HasPrefix(name, "__"))
+}
+
+// isDelimited reports whether a text between brackets is some template's action, as in {= x =}.
+func isDelimited(s string) bool {
+	return len(s) > len("==") && text.Is(s, 0, "=~+<$^(/") && text.Is(s, len(s)-1, "=~+>$^)/") && strings.Contains(s, " ")
+}
+
+// namesList reports whether a key names several things, one to a line.
+func namesList(key string) bool {
+	const plurals = "list cidrs ranges ips hosts domains users emails groups members admins origins urls addresses servers recipients roles scopes"
+	return text.EndsInAny(strings.ToLower(key), plurals)
+}
+
+// allowsTrailingCommas reports whether the usual reader of a JSON file passes over a comma before a closing bracket.
+func allowsTrailingCommas(file string) bool {
+	stem, _, _ := strings.Cut(strings.ToLower(file), ".")
+	return slices.Contains([]string{"appsettings", "ocelot", "tsconfig", "jsconfig", "devcontainer", "renovate"}, stem)
 }

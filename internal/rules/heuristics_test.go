@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 func TestHeuristics(t *testing.T) {
@@ -53,7 +54,7 @@ func TestHeuristics(t *testing.T) {
 func TestNearestKey(t *testing.T) {
 	keys := []string{"DB_PASSWORD", "username", "host"}
 	for missing, want := range map[string]string{"db-pasword": "DB_PASSWORD", "user": "username", "port": "", "token": ""} {
-		if got := nearestKey(missing, keys); got != want {
+		if got := names.Nearest(missing, keys); got != want {
 			t.Errorf("%s gives %q", missing, got)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // IgnoreUnused is raised by the engine, which knows what each comment silenced.
@@ -64,5 +64,5 @@ func Unused(name string, wholeFile, mayQuote bool) Finding {
 // LooksLikeName reports whether a word starts as the name of some rule does, and so is a misspelling and no secret.
 func LooksLikeName(word string) bool {
 	first, rest, _ := strings.Cut(word, "-")
-	return redact.IsPlainWord(rest) && slices.ContainsFunc(All(), func(r *Rule) bool { return strings.HasPrefix(r.Name, first+"-") })
+	return names.IsPlainWord(rest) && slices.ContainsFunc(All(), func(r *Rule) bool { return strings.HasPrefix(r.Name, first+"-") })
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
@@ -14,7 +15,7 @@ var jsonInvalid = &Rule{
 	Summary: "A value that has to be JSON and does not parse",
 	Why: "The API server rejects a Docker config that is not a JSON object. A broken `last-applied-configuration` " +
 		"makes `kubectl apply` fail once it is stored. A broken `*.json` entry is stored without complaint, and fails in the program that reads it.",
-	Cases: []*Case{brokenDockerConfig, brokenLastApplied, brokenJSON, brokenJSONFile},
+	Cases: []*Case{brokenDockerConfig, brokenLastApplied, brokenJSON, brokenJSONFile, forgivenComma},
 	Silent: "Empty values and placeholders. A `*.json` key with comments, template actions, variables, several values or a BOM. " +
 		"Other text that merely starts with `{`.",
 	Example: Example{
@@ -44,10 +45,16 @@ var (
 		Remedy:      "correct the JSON",
 	}
 	brokenJSONFile = &Case{
-		Severity: Warning, When: "a `*.json` key that starts as JSON and does not parse",
+		Severity: Warning, When: "a `*.json` key, or an annotation that holds JSON, that starts as JSON and does not parse",
 		Headline:    "is {not JSON}",
 		Consequence: "it is stored as it is, and the program that reads it fails",
 		Remedy:      "correct the JSON",
+	}
+	forgivenComma = &Case{
+		Severity: Note, When: "a comma before a closing bracket where the usual reader allows it, as in `appsettings.json`",
+		Headline:    "is {not JSON}",
+		Consequence: "its usual reader allows that, and most others do not",
+		Remedy:      "remove the comma",
 	}
 )
 
@@ -66,14 +73,16 @@ func checkJSONInvalid(p *Pass, v *value.Value) {
 	case strings.HasPrefix(v.Text, text.BOM):
 		found.At, found.Words["not JSON"] = text.Span{End: 1}, "not valid JSON: it starts with a byte order mark"
 	case err != nil:
-		for _, err := range append(document.LaterErrors(v.Text, document.JSON, err), err) {
-			at := text.Span{Start: err.Offset, End: min(err.Offset+1, len(v.Text))}
-			p.Report(Finding{Case: found.Case, At: at, Words: Words{"not JSON": "not valid JSON: " + err.Reason}})
+		found.At = text.Span{Start: err.Offset, End: min(err.Offset+1, len(v.Text))}
+		found.Words["not JSON"] = "not valid JSON: " + err.Reason
+		if allowsTrailingCommas(v.Name) && json.Valid([]byte(trailingComma().ReplaceAllString(v.Text, "$1"))) {
+			found.Case = forgivenComma
 		}
-		return
 	}
 	p.Report(found)
 }
+
+var trailingComma = text.Pattern(`,(\s*[}\]])`)
 
 // brokenJSONCase is nil for a value that another tool may yet turn into JSON, or that is meant in another format.
 func brokenJSONCase(v *value.Value) *Case {

@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // KeyMissing is also run on the unchanged readers of a changed object.
@@ -52,11 +52,11 @@ func checkKeyMissing(p *Pass, f *value.Field) {
 	}
 	words := Words{"key": "a key", "object": r.Kind + "/" + r.ID.Name, "advice": "add the key, or name one that is there"}
 	// A password may have been pasted for its key.
-	nearest := nearestKey(r.Key, keys)
-	if nearest != "" || redact.ReadsAsName(r.Key) {
+	nearest := names.Nearest(r.Key, keys)
+	if p.Judge.Shows(f.Value) {
 		words["key"] = "the key " + r.Key
 	}
-	if nearest != "" {
+	if nearest != "" && names.ReadsAsName(nearest) {
 		words["advice"] = "write " + nearest + ", or add the key"
 	}
 	p.Report(Finding{Case: noSuchKey, Words: words, In: f.Value})

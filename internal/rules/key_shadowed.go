@@ -17,7 +17,7 @@ var keyShadowed = &Rule{
 		"silently wins over `data`. Whoever edits the other copy changes nothing. This counts for any mapping " +
 		"of an object, a kustomization, Helm values or embedded YAML.",
 	Cases: []*Case{keyTwice, sectionTwice, alsoStringData, alsoBinaryData, missingSeparator, variableTwice},
-	Silent: "Keys in different branches of a template. A key that overrides a merged (`<<`) one. A null, which patches use to delete a key. " +
+	Silent: "Keys in different branches of a template, or with an action between them that prints whole lines. A key that overrides a merged (`<<`) one. A null, which patches use to delete a key. " +
 		"A variable whose first value a `$(NAME)` uses.",
 	Example: Example{
 		Bad:  sampleSecret("password: c3RvbmV3YXJl\nstringData:\n  password: porcelain"),
@@ -79,7 +79,10 @@ func checkKeyShadowed(p *Pass, f *value.Field) {
 }
 
 func reportShadowed(p *Pass, found Finding) {
-	if !found.Field.Doc.Tree.BranchesBetween(found.Related.Key, found.Field.Key) {
+	d, first, second := found.Field.Doc, found.Related.Key, found.Field.Key
+	// An action between the two may print the start of another item or object.
+	isParted := d.Template != nil && d.Template.PrintsLinesIn(d.InOuter(text.Span{Start: first.Span.Start, End: second.Span.Start}))
+	if !isParted && !d.Tree.BranchesBetween(first, second) {
 		p.Report(found)
 	}
 }
@@ -117,7 +120,7 @@ func checkRepeatedVariables(p *Pass, env *value.Field) {
 		}
 		if first := unused[name.Node.Text()]; first != nil && first.Key.Branch == name.Key.Branch {
 			words := Words{"variable": name.Node.Text()}
-			if !text.Alphanumeric(words["variable"], "_.-") {
+			if name.Value == nil || !p.Judge.Shows(name.Value) {
 				words["variable"] = "of that name"
 			}
 			reportShadowed(p, Finding{Case: variableTwice, Words: words, Field: name, Related: first})

@@ -13,8 +13,8 @@ var ParseError = &Rule{
 	Summary: "An object that does not parse",
 	Why: "kubectl rejects it, and none of its values can be checked. Base64 or PEM that is pasted without " +
 		"indentation is the usual cause. The other documents of the file are still checked.",
-	Cases:  []*Case{brokenDocument},
-	Silent: "Templates, and documents that another tool's syntax keeps from parsing: they are counted as skipped. Other YAML and JSON. The schemas of a CRD.",
+	Cases:  []*Case{brokenDocument, brokenValues, BrokenChart},
+	Silent: "Templates outside a chart, and documents that another tool's syntax keeps from parsing: they are counted as skipped. Other YAML and JSON.",
 	Example: Example{
 		Bad:  sampleSecret("licence: c3RvbmV3YXJl\nc3RvbmV3YXJl\n  user: cG90dGVy"),
 		Good: sampleSecret("licence: c3RvbmV3YXJlc3RvbmV3YXJl\n  user: cG90dGVy"),
@@ -29,9 +29,28 @@ var brokenDocument = &Case{
 	Remedy:      "{advice}",
 }
 
+var brokenValues = &Case{
+	Severity: Error, When: "Helm values that do not parse",
+	Headline:    brokenDocument.Headline,
+	Consequence: "Helm refuses the file, and its values were not checked",
+	Remedy:      "{advice}",
+}
+
+// BrokenChart is raised by loading a chart.
+var BrokenChart = &Case{
+	Severity: Error, When: "a chart's template that Go cannot parse, or its `Chart.yaml` or values where Helm cannot read them",
+	Headline:    "Helm cannot read the file: {reason}",
+	Consequence: "the chart does not install, and what it renders was not checked",
+	Remedy:      "correct the syntax at or just before this line",
+}
+
 func checkParseError(p *Pass, d *value.Document) {
-	if d.Layer == "" && d.Manifest && !d.OtherTool() {
+	switch {
+	case d.Layer != "" || d.OtherTool():
+	case d.Manifest:
 		p.Report(Finding{Case: brokenDocument, Words: syntaxWords(d.Err)})
+	case d.Values:
+		p.Report(Finding{Case: brokenValues, Words: syntaxWords(d.Err)})
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -50,10 +49,17 @@ func (w Words) Fill(s string) string {
 	return strings.NewReplacer(pairs...).Replace(s)
 }
 
+// Judge says what a message may quote.
+type Judge interface {
+	Secret(*value.Field) bool
+	Shows(*value.Value) bool
+	ShowsFault(f *value.Field, faulty string) bool
+}
+
 // Pass runs the rules on one document of a file, and on those embedded in it.
 type Pass struct {
 	Set   *set.View
-	Judge *redact.Judge
+	Judge Judge
 	Now   time.Time
 	// Rendered says that the values come from a chart, where any of them may be secret by its name in a values file.
 	Rendered bool

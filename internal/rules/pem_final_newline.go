@@ -13,7 +13,7 @@ var pemFinalNewline = &Rule{
 	Why: "Operators and init containers build trust bundles by joining values. When one lacks its last newline, " +
 		"its END line runs into the next BEGIN and Go silently loses both certificates. `|-` strips that newline, " +
 		"and so does `$(cat file)`. `ssh` refuses an OpenSSH key without it.",
-	Cases:   []*Case{unendedPEM, unendedSSHKey, unendedImmutable, unendedPublicKey},
+	Cases:   []*Case{unendedPEM, unendedSSHKey, unendedPublicKey},
 	Silent:  pemSilence + " A string in JSON that is no object, such as signed metadata or a licence, unless it is an OpenSSH key.",
 	Example: Example{Bad: sampleBundle("|-", sampleCA), Good: sampleBundle("|", sampleCA)},
 	Value:   checkPEMFinalNewline,
@@ -31,12 +31,6 @@ var (
 		Headline:    noLastNewline,
 		Consequence: "{unreadable}",
 		Remedy:      "end it with a newline",
-	}
-	unendedImmutable = &Case{
-		Severity: Warning, Fix: Unsafe, When: "the same in an immutable Secret or ConfigMap, which cannot take the change",
-		Headline:    noLastNewline,
-		Consequence: getsGlued,
-		Remedy:      "end it with a newline, and replace the object, which is immutable",
 	}
 	unendedPublicKey = &Case{
 		Severity: Note, Fix: Safe, When: "the same in a public key",
@@ -69,8 +63,6 @@ func unendedCase(v *value.Value, fault pem.Fault, b *pem.Block) *Case {
 		return nil
 	case strings.HasSuffix(b.Label, "PUBLIC KEY"):
 		return unendedPublicKey
-	case isImmutable(v.Field) || isImmutable(v.Host()):
-		return unendedImmutable
 	}
 	return unendedPEM
 }

@@ -12,7 +12,7 @@ var pemMissing = &Rule{
 	Why: "The API server stores a TLS Secret whatever it holds, and the failure comes later, in whatever serves it. " +
 		"A CRD whose conversion `caBundle` has no certificate, `Cg==` included, is never established.",
 	Cases: []*Case{noPEMInSecret, noPEMInCRD},
-	Silent: "Empty values, placeholders and dummy PEM. Secrets of other types. `Cg==` in a webhook's `caBundle`. " +
+	Silent: "Empty values, placeholders, words in capitals and dummy PEM. Secrets of other types. `Cg==` in a webhook's `caBundle`. " +
 		"A value that `value-encoding` explains.",
 	Example: Example{Bad: sampleTLS("dG9kbw==", SampleKey), Good: sampleTLS(SampleLeaf, SampleKey)},
 	Value:   checkPEMMissing,
@@ -34,7 +34,7 @@ var (
 )
 
 func checkPEMMissing(p *Pass, v *value.Value) {
-	if v.Holds != schema.RequiredPEM || !v.Delivered || v.Text == "" || pem.HasMarker(v.Text) || v.Unknown() || misencodedPEM(v).Case != nil {
+	if v.Holds != schema.RequiredPEM || !v.Delivered || v.Text == "" || pem.HasMarker(v.Text) || v.AwaitsValue() || misencodedPEM(v).Case != nil {
 		return
 	}
 	if isSecretEntry(v) {

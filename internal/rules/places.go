@@ -34,10 +34,6 @@ func inOthersJSON(f *value.Field) bool {
 	return false
 }
 
-func isImmutable(f *value.Field) bool {
-	return f.Type.Role.IsEntry() && f.Object != nil && f.Object.Field.Node.Get("immutable").Text() == "true"
-}
-
 func inEnvFile(f *value.Field) bool { return f.Doc.Tree.Format == document.Env }
 
 func needsPEM(v *value.Value) bool {

@@ -40,7 +40,7 @@ var (
 		Severity: Warning, Fix: Unsafe, When: "an integer that is printed as `1.2e+06` within a string",
 		Headline:    "is an integer, and is printed with an exponent",
 		Consequence: "its consumer gets text such as 1.2e+06, which few read as an integer",
-		Remedy:      "pipe it through int64",
+		Remedy:      "print a number with toJson, which writes all its digits",
 	}
 	FileMissing = &Case{
 		Severity: Warning, When: "a `.Files.Get` of a file that the chart lacks",

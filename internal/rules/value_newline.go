@@ -3,10 +3,10 @@ package rules
 import (
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -57,7 +57,7 @@ func checkValueNewline(p *Pass, v *value.Value) {
 	if !v.Delivered || !text.Is(v.Text, len(v.Text)-1, "\n ") {
 		return
 	}
-	credential := v.Type.Decoder == schema.Docker || redact.NamesCredential(v.Name)
+	credential := v.Type.Decoder == schema.Docker || names.IsCredential(v.Name)
 	line := strings.TrimRight(v.Text, text.Breaks)
 	if credential {
 		line = strings.TrimRight(line, " ")

@@ -7,6 +7,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -61,7 +62,11 @@ func checkValueRetyped(p *Pass, f *value.Field) {
 	}
 	keeps := func(n *document.Node) bool { return n.IsOldBoolean() && isRespelt(p, f) }
 	if key := f.Key.Resolved(); f.Type.Role.IsEntry() && key != nil && key.AsKey() != key.Value && !keeps(key) {
-		quote(changedKey, f.KeyValue(), key.AsKey())
+		reading := key.AsKey()
+		if names.HasToken(key.Value) {
+			reading = "another number"
+		}
+		quote(changedKey, f.KeyValue(), reading)
 	}
 	switch n := f.Node; {
 	case f.Value == nil:

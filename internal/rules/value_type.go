@@ -73,7 +73,10 @@ func typeName(n *document.Node) string {
 func reportCollection(p *Pass, f *value.Field, words Words) {
 	// {{ x }} and [[ x ]] parse as a collection in a collection, and a key such as $patch is left unread.
 	isSyntax := func(child *value.Field) bool {
-		return child.Unread || child.Key == nil && child.Node.Kind == document.Sequence || child.Key != nil && child.Key.Resolved().Kind != document.Scalar
+		if child.Key == nil {
+			return child.Unread || child.Node.Kind == document.Sequence || isDelimited(child.Node.Value)
+		}
+		return child.Unread || child.Key.Resolved().Kind != document.Scalar || isDelimited(child.Name)
 	}
 	if f.Type.Scalar == schema.LooseString || f.Node.Templated || slices.ContainsFunc(f.Children, isSyntax) {
 		return

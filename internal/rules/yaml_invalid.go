@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
@@ -12,7 +11,7 @@ var yamlInvalid = &Rule{
 	Why: "To kubectl and to every schema it is only a string, so it applies cleanly. " +
 		"The failure comes later, in Argo CD, in kustomize, or in the program that reads the file.",
 	Cases:  []*Case{brokenYAML, brokenYAMLFile},
-	Silent: "Text with template actions, or with a placeholder where it fails. Binary data. Other strings, whatever they look like.",
+	Silent: "Text with template actions, unless none can explain the fault in an ExternalSecret. A placeholder where it fails, in any delimiters. Binary data. Other strings, whatever they look like.",
 	Example: Example{
 		Bad:  sampleConfigMap("app.yaml: |\n    oven:\n      heat: 1200\n     soak: 20"),
 		Good: sampleConfigMap("app.yaml: |\n    oven:\n      heat: 1200\n      soak: 20"),
@@ -28,7 +27,7 @@ var (
 		Remedy:      "{advice}",
 	}
 	brokenYAMLFile = &Case{
-		Severity: Warning, When: "a Secret, ConfigMap or generator entry named `*.yaml` or `*.yml`",
+		Severity: Warning, When: "an entry of a Secret, a ConfigMap, a generator or an ExternalSecret's template, named `*.yaml` or `*.yml`",
 		Headline:    "is not valid YAML: {reason}",
 		Consequence: "it is stored as it is, and the program that reads it fails",
 		Remedy:      "{advice}",
@@ -36,7 +35,7 @@ var (
 )
 
 func checkYAMLInvalid(p *Pass, d *value.Document) {
-	if d.Manifest || !d.Outer.Holds.IsYAML() || d.OtherTool() || harmfulFold(d.Outer) != nil {
+	if d.Manifest || d.Values || !d.Outer.Holds.IsYAML() || d.OtherTool() || harmfulFold(d.Outer) != nil {
 		return
 	}
 	c := brokenYAML
@@ -44,7 +43,4 @@ func checkYAMLInvalid(p *Pass, d *value.Document) {
 		c = brokenYAMLFile
 	}
 	p.Report(Finding{Case: c, Words: syntaxWords(d.Err)})
-	for _, err := range document.LaterErrors(d.Source(), document.Embedded, d.Err) {
-		p.Report(Finding{Case: c, Words: syntaxWords(err), At: faultyLine(d, err)})
-	}
 }

@@ -148,7 +148,7 @@ func changesKeys(operation *value.Field) bool {
 
 func generatedKeys(generator *value.Field) Keys {
 	n := generator.Node
-	object := value.Generated(generatedKind(generator), n)
+	object := value.Generated(generatedKind(generator), n, nil)
 	keys := Keys{Name: NameOf(&object), Adds: n.Get("behavior").Text() == "merge", Awaited: len(n.Get("envs").Items())}
 	keys.Open = generator.Doc.Template != nil || hasFiller(n.Get("options"))
 	if n.Get("env") != nil {

@@ -33,10 +33,14 @@ type Document struct {
 	Declared bool
 	// Manifest says of a document of the file that does not parse that Kubernetes' tools are meant to read it.
 	Manifest bool
+	// Values says of a document of the file that Helm is meant to read it.
+	Values bool
 	// Encrypted says that SOPS has signed some part of it.
 	Encrypted bool
 	// TooDeep says that a value in it has more than the layers that are opened.
 	TooDeep bool
+	// TooLarge says that the strings of a rendering have more nodes than are parsed.
+	TooLarge bool
 	// Abridged says that its aliases repeat too much for each use to be a field.
 	Abridged bool
 

@@ -19,7 +19,7 @@ func (w *walker) openJSON(v *Value, eager bool) bool {
 	}
 	mayMatter := eager || v.Holds == schema.JSON || v.Holds == schema.DockerConfig || showsSign(v.Text)
 	// The annotation is a copy of the object, whose own values are checked.
-	if !mayMatter || v.Holds == schema.LastApplied || w.opaque {
+	if !mayMatter || v.Holds == schema.LastApplied || w.opaque || !w.affords(v) {
 		return true
 	}
 	d := newDocument(v, text.Whole(v.Text), document.JSON, nil)
@@ -40,7 +40,7 @@ func (w *walker) openYAML(v *Value) bool {
 	}
 	declared := v.Holds.IsYAML()
 	mayBeObject := strings.Contains(v.Text, "apiVersion") && strings.Contains(v.Text, "kind") && v.Holds == schema.Anything && !namesProse(v.Name)
-	if w.opaque || !declared && !mayBeObject || !text.IsText(v.Text) {
+	if w.opaque || (!declared && !mayBeObject) || !text.IsText(v.Text) || !w.affords(v) {
 		return false
 	}
 	spans, blanked := split(v.Text)

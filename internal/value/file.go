@@ -9,6 +9,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
@@ -20,6 +21,8 @@ type File struct {
 	// Uses are the ways in which kustomizations read the file.
 	Uses []Use
 	Part Part
+	// Named says that a user asked for this very file, and so is told if it does not parse.
+	Named bool
 	// Bare says that the text is the base64 of one entry of a Secret, as kubectl -o jsonpath prints it.
 	Bare bool
 }
@@ -31,12 +34,14 @@ type Part uint8
 const (
 	ChartTemplate Part = iota + 1
 	ChartValues
-	// ChartRendering is no file, but all that a chart renders.
+	// ChartRendering is no file, but what one template prints.
 	ChartRendering
+	// ChartFile is any other that templates can read, and so may put in a Secret.
+	ChartFile
 )
 
 func (f *File) isValues() bool {
-	return f.Part == ChartValues || f.Part != ChartTemplate && isValuesName(f.Name)
+	return f.Part == ChartValues || (f.Part != ChartTemplate && f.Part != ChartRendering && IsValuesName(f.Name))
 }
 
 // Use is one way in which a kustomization reads a file.
@@ -100,7 +105,7 @@ type Root struct {
 func Open(file *File, s *schema.Schema) *Root {
 	root := &Root{Value: Value{Text: file.Text, Field: &Field{Name: file.Name}}, file: file, schema: s}
 	isSecretSource := slices.ContainsFunc(file.Uses, func(use Use) bool { return use.As != Patch && use.Object.IsSecret() })
-	if isSecretSource || extension(file.Name) == ".key" {
+	if isSecretSource || file.Part == ChartFile || extension(file.Name) == ".key" {
 		root.Type.Privacy = schema.Secret
 	}
 	for _, use := range file.Uses {
@@ -118,7 +123,7 @@ func Open(file *File, s *schema.Schema) *Root {
 // Each is read when it is asked for, so that a large file's trees are never all in memory.
 func (root *Root) Documents(keep func(source string) bool) iter.Seq[*Document] {
 	return func(yield func(*Document) bool) {
-		r := newReader(root.schema, len(root.Text))
+		r := newReader(root.schema, root.file)
 		if root.file.Bare {
 			yield(root.bare(r))
 			return
@@ -153,7 +158,7 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 	if extension(root.file.Name) == ".json" {
 		format = document.JSON
 	}
-	spans, blanked := split(root.Text)
+	spans, blanked := root.split()
 	for _, span := range spans {
 		source := span.Of(root.Text)
 		if !keep(source) {
@@ -166,7 +171,7 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 			continue
 		}
 		d := newDocument(&root.Value, span, format, blanked)
-		d.Declared = root.isKnown()
+		d.Declared, d.Values = root.isKnown(), root.file.isValues()
 		d.Manifest = d.Err != nil && root.isManifest(d)
 		root.walk(r.walker(d))
 		if !yield(d) {
@@ -174,6 +179,13 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 		}
 	}
 	return true
+}
+
+func (root *Root) split() ([]text.Span, *template.Template) {
+	if root.file.Part == ChartRendering {
+		return document.SplitRendering(root.Text), nil
+	}
+	return split(root.Text)
 }
 
 func (root *Root) walk(w *walker) {

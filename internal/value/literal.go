@@ -4,25 +4,33 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // typeLiteral gives a generator's KEY=value the name and the format of the entry that it becomes.
 func (w *walker) typeLiteral(f *Field) {
-	kind := "ConfigMap"
-	if f.Type.Role == schema.SecretEntry {
-		kind = "Secret"
-	}
-	var generator *document.Node
-	if f.Parent != nil && f.Parent.Parent != nil {
-		generator = f.Parent.Parent.Node
-	}
-	object := Generated(kind, generator)
+	object := generatorOf(f)
 	f.Name, _, _ = strings.Cut(f.Node.Value, "=")
 	f.Type = object.entryType(w.schema, f.Name)
 	f.Type.Decoder = schema.Kustomize
+}
+
+// generatorOf is the object that a literal goes into.
+func generatorOf(literal *Field) Object {
+	kind := "ConfigMap"
+	if literal.Type.Role == schema.SecretEntry {
+		kind = "Secret"
+	}
+	if literal.Parent == nil || literal.Parent.Parent == nil {
+		return Object{Kind: kind}
+	}
+	generator := literal.Parent.Parent
+	top := generator
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	return Generated(kind, generator.Node, top.Node.Get("generatorOptions"))
 }
 
 func (w *walker) openLiteral(v *Value) {

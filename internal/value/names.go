@@ -41,8 +41,8 @@ func isKubeconfigName(file string) bool {
 	return false
 }
 
-// isValuesName reports whether a file is named as Helm values are.
-func isValuesName(name string) bool {
+// IsValuesName reports whether a file is named as Helm values are.
+func IsValuesName(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(path.Base(name)), func(r rune) bool { return strings.ContainsRune("-_.", r) })
 	return isYAMLName(name) && (slices.Contains(words, "values") || path.Base(path.Dir(name)) == "values")
 }

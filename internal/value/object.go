@@ -15,6 +15,8 @@ type Object struct {
 	Type            string // of a Secret
 	// Kustomization is the path of the file whose generator makes the object.
 	Kustomization string
+	// Immutable says of a generated object that it is immutable, and that no hash gives it a new name.
+	Immutable bool
 	// The selectors are those of a patch's target.
 	LabelSelector, AnnotationSelector string
 	// Field is the object's top.
@@ -71,9 +73,30 @@ func (o *Object) entryType(s *schema.Schema, key string) schema.Type {
 }
 
 // Generated is the Secret or ConfigMap that a generator makes: an item of a kustomization, or a builtin plugin's object.
-func Generated(kind string, generator *document.Node) Object {
+// defaults are the kustomization's generatorOptions.
+func Generated(kind string, generator, defaults *document.Node) Object {
 	identity := cmp.Or(generator.Get("metadata"), generator)
-	return Object{Kind: kind, Name: identity.Get("name").Text(), Namespace: identity.Get("namespace").Text(), Type: generator.Get("type").Text()}
+	isOn := func(option string) bool {
+		return generator.Get("options").Get(option).IsTrue() || defaults.Get(option).IsTrue()
+	}
+	return Object{
+		Kind: kind, Name: identity.Get("name").Text(), Namespace: identity.Get("namespace").Text(), Type: generator.Get("type").Text(),
+		Immutable: isOn("immutable") && isOn("disableNameSuffixHash"),
+	}
+}
+
+// IsImmutable reports whether a field is, or is inside, an entry that the API server lets nobody change.
+func (f *Field) IsImmutable() bool {
+	for ; f.Doc != nil; f = f.Doc.Outer.Field {
+		switch {
+		case f.Type.Decoder == schema.Kustomize:
+			return generatorOf(f).Immutable
+		case !f.Type.Role.IsEntry() || f.Object == nil:
+		case f.Object.Immutable || f.Object.Field.Node.Get("immutable").IsTrue():
+			return true
+		}
+	}
+	return false
 }
 
 // unknownGroup is the group of an object whose apiVersion is neither v1 nor GROUP/VERSION.

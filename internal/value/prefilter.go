@@ -18,7 +18,9 @@ func showsSign(source string) bool { return text.ContainsAny(source, signs...) }
 
 // Prefilter reports whether a document of the file can hold anything to check. It only saves time:
 // one that it lets through needlessly gives no finding and no skip.
-func (root *Root) Prefilter(source string) bool { return root.isKnown() || showsSign(source) }
+func (root *Root) Prefilter(source string) bool {
+	return root.file.Named || root.isKnown() || showsSign(source)
+}
 
 // isKnown reports whether the file's name or its uses say what it holds.
 func (root *Root) isKnown() bool {
@@ -28,7 +30,7 @@ func (root *Root) isKnown() bool {
 
 // Matters reports whether a document of the file that does not parse would have had something to check.
 func (root *Root) Matters(d *Document) bool {
-	return d.Manifest || root.isKnown() || pem.HasMarker(d.Source())
+	return d.Manifest || root.isKnown() || (root.file.Named && Selects(root.file.Name)) || pem.HasMarker(d.Source())
 }
 
 // isManifest judges a document that does not parse. JSON with comments is some other program's settings.

@@ -22,12 +22,23 @@ var placeholder = text.Pattern(`\$\{[^}]*\}|\$\([A-Z_][A-Z0-9_]*\)|(?s:\{\{.*\}\
 var standIn = text.Pattern(`(?i)^\s*(\$[a-z_]\w*|@[\w.-]+@|x{3,}|todo|tbd|fixme)\s*$|^\W*(your|insert|enter|put|paste)[-_ ]|[-_ ]here\W*$|` +
 	`(change|replace|override|fill|set|update)[-_ ]?(me|it|this|with|in|by)(\b|_)|placeholder|^redacted$|base64[-_ ]?encoded|^(%s|\{\w+\})$`)
 
+// capitals are words such as REPLACED, which no encoder writes.
+var capitals = text.Pattern(`^[A-Z]{4,24}([-_ ][A-Z]{1,24})*$|^[A-Z]{2,3}([-_ ][A-Z]{2,24})+$`)
+
 // Unknown reports whether another tool, or a person, has yet to put the real value in, or it is encrypted.
 func (v *Value) Unknown() bool {
 	if isPlaceholder(v.Text) {
 		return true
 	}
-	return v.Decoder.IsBase64() && v.Base64 != nil && v.Base64.Fault == b64.NotBase64 && (standIn().MatchString(v.Text) || v.inForeignTemplate())
+	if !v.Decoder.IsBase64() || v.Base64 == nil {
+		return false
+	}
+	return capitals().MatchString(v.Text) || (v.Base64.Fault == b64.NotBase64 && (standIn().MatchString(v.Text) || v.inForeignTemplate()))
+}
+
+// AwaitsValue is Unknown for a text that a consumer receives, also by the way in which its field spells it.
+func (v *Value) AwaitsValue() bool {
+	return v.Unknown() || v.Value.Unknown() || capitals().MatchString(v.Text)
 }
 
 // inForeignTemplate reports whether a tool other than Go's templates reads the object first, and may encode its values.
@@ -70,7 +81,7 @@ var (
 	// variableLine stands for whole lines.
 	variableLine = text.Pattern(`^(\$\S+|<[^<>]+>|@+\w+@+|%+\w+%+|__\w+__|\.\.\.|…)$`)
 	// variable is one that YAML stumbles over, where it opens a scalar or stands in brackets.
-	variable = text.Pattern(`[$%]\{|\{\{|\[\[ |<path:|(^|[-:,\[] *)(@[\w@.-]+@|%[\w%.-]+%)`)
+	variable = text.Pattern(`[$%]\{|\{[{=]|\[[\[%] |<< |<path:|(^|[-:,\[] *)(@[\w@.-]+@|%[\w%.-]+%)`)
 	// dialect is valid YAML that Kubernetes' parser refuses, and another program's may read.
 	dialect = text.Pattern(`^%(YAML|TAG) |\\/`)
 )
@@ -79,7 +90,7 @@ var (
 // A variable far from the fault explains nothing.
 func (d *Document) OtherTool() bool {
 	if d.Template != nil {
-		return true
+		return d.Outer.Type.Role != schema.EntryTemplate || d.actionExplains()
 	}
 	source, at := d.Source(), d.Err.Offset
 	// Helm trims each document, so an indented first line does no harm in a chart.
@@ -92,4 +103,12 @@ func (d *Document) OtherTool() bool {
 	isDialect := dialect().MatchString(failing) && d.Layer != "" && d.Outer.Holds != schema.Patch
 	return variable().MatchString(failing) || variableLine().MatchString(failing) || variableLine().MatchString(above) ||
 		statement().MatchString(source) || isDialect || strings.HasPrefix(failing, "%YAML ")
+}
+
+// actionExplains reports whether an action may print what a template's YAML lacks: whole lines, or a part of those at the fault.
+func (d *Document) actionExplains() bool {
+	source, at := d.Outer.Text, d.Span.Start+d.Err.Offset
+	above := text.LineStart(source, text.SkipBack(source, text.LineStart(source, at), text.Spaces))
+	near := text.Span{Start: above, End: text.LineEnd(source, at)}
+	return d.Template.Foreign || d.Template.HasBranches() || d.Template.PrintsLinesIn(d.Span) || len(d.Template.ActionsIn(near)) > 0
 }

@@ -21,7 +21,7 @@ func scalar(s string, traits schema.Traits) *Value {
 	root := Open(&File{Text: s}, &schema.Schema{})
 	d := newDocument(&root.Value, text.Whole(s), document.Raw, nil)
 	f := &Field{Node: d.Tree.Roots[0], Type: schema.Type{Traits: traits}}
-	newReader(root.schema, len(s)).walker(d).visit(f)
+	newReader(root.schema, &File{Text: s}).walker(d).visit(f)
 	return f.Value
 }
 

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"math"
+
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -18,9 +20,26 @@ const (
 type reader struct {
 	schema *schema.Schema
 	budget int
+	// nodes are those that may yet be parsed in the strings of a rendering. Any other file has no such limit.
+	nodes int
 }
 
-func newReader(s *schema.Schema, size int) *reader { return &reader{s, repeatBudget + size} }
+func newReader(s *schema.Schema, file *File) *reader {
+	r := &reader{schema: s, budget: repeatBudget + len(file.Text), nodes: math.MaxInt}
+	if file.Part == ChartRendering {
+		r.nodes = document.MaxRenderedNodes
+	}
+	return r
+}
+
+// affords pays for parsing a string.
+func (w *walker) affords(v *Value) bool {
+	if w.nodes != math.MaxInt {
+		w.nodes -= document.CountNodes(v.Text)
+		w.doc.TooLarge = w.nodes < 0
+	}
+	return !w.doc.TooLarge
+}
 
 // walker makes the fields of one document.
 type walker struct {
@@ -98,10 +117,10 @@ func (w *walker) walkGenerated(use Use) {
 	for key, n := range w.roots()[0].Pairs() {
 		add(key, n)
 	}
+	if use.As == EnvFile {
+		markContinued(data.Children)
+	}
 }
-
-// IsPadding reports whether what follows an = may be the end of pasted base64, whose start was then taken for a key.
-func IsPadding(afterEquals string) bool { return afterEquals == "" || afterEquals == "=" }
 
 func (f *Field) entry(key, n *document.Node) *Field {
 	child := &Field{Node: n, Key: key, Name: key.Text(), Parent: f, Object: f.Object}

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Inputs are those of action.yml. Paths, Config and SARIFFile are relative to WorkingDirectory.
@@ -21,9 +22,7 @@ type Inputs struct {
 // ReadInputs reads the INPUT_* variables. One that is empty has its default.
 func ReadInputs(getenv func(string) string) (*Inputs, error) {
 	get := func(name string) string {
-		// A runner keeps the hyphens of a name, which a shell cannot.
-		variable := "INPUT_" + strings.ToUpper(name)
-		return cmp.Or(strings.TrimSpace(getenv(strings.ReplaceAll(variable, "-", "_"))), strings.TrimSpace(getenv(variable)))
+		return strings.TrimSpace(getenv("INPUT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))))
 	}
 	var err error
 	flag := func(name, usual string) bool {
@@ -45,18 +44,12 @@ func ReadInputs(getenv func(string) string) (*Inputs, error) {
 // BadInput names the input that an error is about.
 func BadInput(name string, err error) error { return fmt.Errorf("the input %s: %w", name, err) }
 
-// splitPaths takes each line for one path, unless there is no such path and each of its words is one.
-func splitPaths(value, dir string) []string {
-	missing := func(name string) bool {
-		_, err := os.Lstat(Locate(dir, name))
-		return err != nil
-	}
-	var paths []string
-	for line := range strings.Lines(value) {
-		names := strings.Fields(line)
-		line = strings.TrimSpace(line)
-		if len(names) > 1 && (!missing(line) || slices.ContainsFunc(names, missing)) {
-			names = []string{line}
+// splitPaths takes each line for one path if it is one, and otherwise for several.
+func splitPaths(value, dir string) (paths []string) {
+	for line := range text.Lines(value) {
+		names := []string{strings.TrimSpace(line)}
+		if _, err := os.Lstat(Locate(dir, names[0])); err != nil {
+			names = strings.Fields(line)
 		}
 		for _, name := range names {
 			paths = append(paths, asOperand(name))

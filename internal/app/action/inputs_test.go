@@ -19,7 +19,7 @@ func TestPathsAreOneToALine(t *testing.T) {
 		}
 	}
 	got := splitPaths("a b\r\n\n  b a  \na c\n-", dir)
-	if want := []string{"a b", "b", "a", "a c", "./-"}; !slices.Equal(got, want) {
+	if want := []string{"a b", "b", "a", "a", "c", "./-"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -16,7 +16,12 @@ var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 func code(s string) string { return "<code>" + escape(s) + "</code>" }
 
 // prose sets as code each word of which GitHub might make a mention, a reference, a formula, an emoji or a link.
-func prose(s string) string { return activeWord().ReplaceAllString(escape(s), "<code>$0</code>") }
+func prose(s string) string {
+	return activeWord().ReplaceAllStringFunc(escape(s), func(word string) string {
+		word, punctuation := text.CutPunctuation(word)
+		return "<code>" + word + "</code>" + punctuation
+	})
+}
 
 var activeWord = text.Pattern(`\S*(?:[@#$]|:\S|www\.)\S*`)
 

@@ -69,7 +69,7 @@ func (a *app) settings(name string) (*config.Settings, error) {
 	} else if !filepath.IsAbs(path) {
 		path = filepath.Join(a.dir, path)
 	}
-	content, err := repo.ReadNamed(path)
+	content, err := repo.ReadFile(path)
 	dir := filepath.Dir(path)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

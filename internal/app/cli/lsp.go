@@ -6,11 +6,9 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/app/lsp"
 )
 
-const lspName, stdioFlag = "lsp", "stdio"
-
 func (a *app) lspCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   lspName,
+		Use:   "lsp",
 		Short: "Run as a language server on the standard streams",
 		Args:  cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
@@ -20,7 +18,9 @@ func (a *app) lspCommand() *cobra.Command {
 			}
 		},
 	}
-	cmd.Flags().Bool(stdioFlag, false, "serve even if the current folder has a file or folder named lsp")
+	// Editors add these two. The server has no other transport, and ends when its input does.
+	cmd.Flags().Bool("stdio", true, "use the standard streams, as it always does")
+	cmd.Flags().String("clientProcessId", "", "the editor's process `ID`, which is not needed")
 	return cmd
 }
 

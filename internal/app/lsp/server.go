@@ -56,7 +56,7 @@ func (stream) Close() error { return nil }
 // Serve talks to one editor until that leaves. dir is the folder for an editor that names none.
 func Serve(in io.Reader, out, logs io.Writer, dir string) error {
 	s := &server{workspace: workspace{root: dir, buffers: map[string]*buffer{}}, changed: make(chan struct{}, 1)}
-	messages := jsonrpc2.NewBufferedStream(stream{in, out}, jsonrpc2.VSCodeObjectCodec{})
+	messages := jsonrpc2.NewBufferedStream(stream{in, out}, frames{})
 	s.Lock()
 	s.conn = jsonrpc2.NewConn(context.Background(), messages, s, jsonrpc2.SetLogger(log.New(logs, "", 0)))
 	s.Unlock()
@@ -94,6 +94,8 @@ func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 	switch {
 	case request.Method == "exit":
 		_ = s.conn.Close() // it cannot fail
+	case request.Method == malformedMethod:
+		notify(s, "window/logMessage", messageParams{severityError, "a message was passed over, since it is no JSON-RPC"})
 	case s.phase == starting && request.Method == "initialize":
 		answer(s, request, s.initialize)
 	case s.phase == starting:

@@ -83,6 +83,7 @@ func reviewMessage(f engine.Finding) string {
 		if onlyCode().MatchString(word) {
 			return word
 		}
-		return "`" + strings.ReplaceAll(word, "`", "'") + "`"
+		word, punctuation := text.CutPunctuation(word)
+		return "`" + strings.ReplaceAll(word, "`", "'") + "`" + punctuation
 	})
 }

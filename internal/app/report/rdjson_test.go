@@ -9,7 +9,7 @@ import (
 
 func TestAReviewMessageStaysText(t *testing.T) {
 	for headline, want := range map[string]string{
-		"@team [a](b) <img> www.a.test": "`@team` `[a](b)` `<img>` `www.a.test.`",
+		"@team [a](b) <img> www.a.test": "`@team` `[a](b)` `<img>` `www.a.test`.",
 		"the value `gla ze` is lost":    "the value `gla ze` is lost",
 		"\\` @team ` a":                 "`\\'` `@team` `'` a",
 		"`a``@team` b":                  "`'a''@team'` b",

@@ -1,13 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/version"
 )
 
@@ -63,9 +66,19 @@ type sarifResult struct {
 	RuleIndex    int               `json:"ruleIndex"`
 	Level        string            `json:"level"`
 	Message      sarifText         `json:"message"`
-	Locations    []sarifLocation   `json:"locations,omitempty"`
+	Locations    []sarifLocation   `json:"locations"`
 	Fixes        []sarifFix        `json:"fixes,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications"`
+}
+
+type sarifNotification struct {
+	Level   string    `json:"level"`
+	Message sarifText `json:"message"`
 }
 
 type sarifRun struct {
@@ -76,51 +89,79 @@ type sarifRun struct {
 			Rules   []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	ColumnKind string        `json:"columnKind"`
-	Results    []sarifResult `json:"results"`
+	Invocations []sarifInvocation `json:"invocations,omitempty"`
+	ColumnKind  string            `json:"columnKind"`
+	Results     []sarifResult     `json:"results"`
 }
+
+// maxSARIFResults is what GitHub takes. It refuses a log with more.
+const maxSARIFResults = 25_000
 
 // SARIF writes a SARIF 2.1.0 log, with what GitHub's code scanning requires of one.
 func SARIF(w io.Writer, result *scan.Result, _ Options) error {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(result.Findings))}
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	driver, indexOf := &run.Tool.Driver, map[string]int{}
 	driver.Name = "manifest-guard"
 	driver.Version = version.Number()
 	for i, rule := range rules.All() {
 		described := sarifRule{
-			ID: rule.Name, Short: sarifText{rule.Summary}, Full: sarifText{rule.Why},
-			Help: sarifText{rule.Why + " For an example, run: manifest-guard explain " + rule.Name},
+			ID: rule.Name, Short: sarifMessage(rule.Summary), Full: sarifMessage(rule.Why),
+			Help: sarifMessage(rule.Why + " For an example, run: manifest-guard explain " + rule.Name),
 		}
 		described.Configuration.Level = rule.Cases[0].Severity.String()
 		driver.Rules = append(driver.Rules, described)
 		indexOf[rule.Name] = i
 	}
-	// In a SARIF message, brackets make a link.
-	literal := strings.NewReplacer(`[`, `\[`, `]`, `\]`)
+	room := roomBySeverity(result)
 	for i, fingerprint := range fingerprints(result) {
 		f := &result.Findings[i]
-		message := f.Message()
-		if strings.Contains(message, "](") {
-			message = literal.Replace(message)
+		if room[f.Severity] == 0 {
+			continue
 		}
-		run.Results[i] = sarifResult{
-			RuleID: f.Key.Rule, RuleIndex: indexOf[f.Key.Rule], Level: f.Severity.String(), Message: sarifText{message},
+		room[f.Severity]--
+		place := sarifPlace(result, f)
+		run.Results = append(run.Results, sarifResult{
+			RuleID: f.Key.Rule, RuleIndex: indexOf[f.Key.Rule], Level: f.Severity.String(), Message: sarifMessage(f.Message()),
+			Locations: []sarifLocation{place}, Fixes: sarifFixes(f, place.Physical.Artifact),
 			// upload-sarif adds its own primaryLocationLineHash, and warns about any other.
 			Fingerprints: map[string]string{"manifestGuard/v1": fingerprint},
-		}
-		if file := HostPath(result, f.File); file != "" {
-			var place sarifLocation
-			place.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: file}).EscapedPath(), ":", "%3A")
-			place.Physical.Region = sarifRegion{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column}
-			run.Results[i].Locations = []sarifLocation{place}
-			run.Results[i].Fixes = sarifFixes(f, place.Physical.Artifact)
-		}
+		})
+	}
+	if leftOut := len(result.Findings) - len(run.Results); leftOut > 0 {
+		notice := sarifMessage("GitHub takes 25,000 results, so this log leaves out the least severe " + text.Count(leftOut, "finding") + ".")
+		run.Invocations = []sarifInvocation{{len(result.Errors) == 0, []sarifNotification{{"warning", notice}}}}
 	}
 	return writeJSON(w, struct {
 		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+// roomBySeverity counts the findings that fit, the most severe first.
+func roomBySeverity(result *scan.Result) map[rules.Severity]int {
+	room := map[rules.Severity]int{}
+	for _, f := range BySeverity(result)[:min(len(result.Findings), maxSARIFResults)] {
+		room[f.Severity]++
+	}
+	return room
+}
+
+// sarifMessage keeps text from being read as a placeholder in braces, or as a link in brackets.
+func sarifMessage(message string) sarifText {
+	escapes := []string{"{", "{{", "}", "}}"}
+	if strings.Contains(message, "](") {
+		escapes = append(escapes, `[`, `\[`, `]`, `\]`)
+	}
+	return sarifText{strings.NewReplacer(escapes...).Replace(message)}
+}
+
+// sarifPlace also names what the code host does not have, such as standard input, since GitHub wants a location for each result.
+func sarifPlace(result *scan.Result, f *engine.Finding) (place sarifLocation) {
+	file := cmp.Or(HostPath(result, f.File), strings.Trim(path.Base(f.File), "<>"))
+	place.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: file}).EscapedPath(), ":", "%3A")
+	place.Physical.Region = sarifRegion{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column}
+	return place
 }
 
 func sarifFixes(f *engine.Finding, file sarifArtifact) []sarifFix {
@@ -131,5 +172,5 @@ func sarifFixes(f *engine.Finding, file sarifArtifact) []sarifFix {
 	if change.Replacements == nil {
 		return nil
 	}
-	return []sarifFix{{sarifText{f.FixTitle()}, []sarifChange{change}}}
+	return []sarifFix{{sarifMessage(f.FixTitle()), []sarifChange{change}}}
 }

@@ -116,9 +116,12 @@ func (p printer) summary(result *scan.Result, options Options) {
 	count(s.Errors, text.Count(s.Errors, "error"))
 	count(s.Warnings, text.Count(s.Warnings, "warning"))
 	colour := yellow
-	if s.Errors > 0 {
+	switch {
+	case len(result.Errors) > 0:
+		colour, counts = red, append(counts, "the run is incomplete")
+	case s.Errors > 0:
 		colour = red
-	} else if s.Warnings == 0 {
+	case s.Warnings == 0:
 		colour, counts = green, []string{"no errors or warnings"}
 	}
 	counts = append(counts, s.Asides(result)...)

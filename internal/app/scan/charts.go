@@ -171,7 +171,7 @@ func (sel *selection) addValuesFiles() error {
 				continue
 			}
 		}
-		content, err := repo.ReadNamed(path)
+		content, err := repo.ReadFile(path)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, repo.Cause(err))
 		}

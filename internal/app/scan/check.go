@@ -42,7 +42,7 @@ type job struct {
 
 func (t *target) read(tree repo.Tree) (string, error) {
 	if t.named && !t.stream && t.err == nil && t.content == "" {
-		t.content, t.err = repo.ReadNamed(t.path)
+		t.content, t.err = repo.ReadFile(t.path)
 	}
 	if t.named || t.err != nil {
 		return t.content, t.err

@@ -90,3 +90,7 @@ func (a alone) Check(file value.File, options Options) *Result {
 	options.Around = repository.Around(path)
 	return a.Engine.Check(file, options)
 }
+
+func externalSecret(yaml string) string {
+	return "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: kiln}\nspec:\n  target:\n    template:\n      data:\n        a.yaml: |\n          " + yaml + "\n"
+}

@@ -10,9 +10,20 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var errMendedOnce = errors.New("it was fixed once, and what is left may be meant; an ignore comment keeps it")
+
+// ErrImmutable is why an entry of an immutable object is not fixed.
+var ErrImmutable = errors.New("the object is immutable, so the next apply would fail; give it a new name too")
+
+// changesStoredBytes is false where only the spelling changes, or the API server refuses the object today.
+func (c *cause) changesStoredBytes() bool {
+	isEncoding := c.In.Decoder == schema.APIServer && (c.Case.Severity == rules.Error || c.Case.Fix == rules.Safe)
+	isRefusedType := c.In.IsScalar() && c.In.Node.Type != document.String
+	return !isEncoding && !isRefusedType && (c.Repaired != c.In.Text || c.Spelling != document.AsBefore)
+}
 
 // repair gives each cause its verified edit or the reason that it has none, and notes the edits that the run asks for.
 func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) {
@@ -21,6 +32,9 @@ func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) {
 		c.refusal = p.options.Lock
 		if c.Case.Once && p.mended[keyOf(c.Finding, judge)] {
 			c.refusal = errMendedOnce
+		}
+		if c.Field.IsImmutable() && c.changesStoredBytes() {
+			c.refusal = ErrImmutable
 		}
 	}
 	fixable = slices.DeleteFunc(fixable, func(c *cause) bool { return c.refusal != nil })

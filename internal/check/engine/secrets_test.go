@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/testkit"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -93,15 +95,18 @@ func TestNoSecretIsShown(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatIsKnownHarmlessIsShown(t *testing.T) {
+func TestOnlyWhatIsKnownPublicIsShown(t *testing.T) {
 	testkit.Sorts(t, func(entry string) bool {
 		return !strings.Contains(masked(value.File{Name: "m.yaml", Text: configMap(entry)}), redact.Dot)
 	}, []string{
-		"level: debug # why\n  debug: 'true'\n  size: 100Mi\n  app: my-app\n  version: v1.2.3",
+		"level: debug\n  debug: 'true'\n  size: 100Mi\n  appName: my-app\n  version: v1.2.3",
+		"DB_PORT: '5432'\n  image: registry.test/kiln:3f2b8c1e\n  mountPath: /etc/tls/ca.crt",
+		"a.yaml: |\n    secretKeyRef: {name: db, key: password}",
 		"bundle: " + encode(ca),
 		"other: " + block("|", ca+otherCA, 4),
-		"a.yaml: |\n    oven:\n      heat: [1200, slow]",
+		"a.yaml: |\n    oven:\n      ports: [1200, http]",
 	}, []string{
+		"a: quince", "DB_PASS_PROD: '48213'", "USER_NAME: potter", "path: /hook/Xq7aB2cD9eF1", "k3y9Zq81LmXw0: true", "level: debug # why",
 		"password: debug", "a: hunter2", "a: two words", "a: a-name-that-is-too-long", "a: b # two words", "a: '12345678'", "a: XqPzRtLm",
 		"a.yaml: |\n    token: {a: word}", "a.yaml: |\n    args: [-p, word]", "a: " + block("|", "# why\n"+ca, 4), "a: " + encode(leaf.Key),
 	})
@@ -164,7 +169,8 @@ func plantings(file value.File) []value.File {
 
 func isPrinted(f *value.Field) bool {
 	return slices.ContainsFunc(f.Doc.Uses(f.Node), func(use *value.Field) bool {
-		return use.Type.Privacy == schema.Public || slices.Contains([]string{"kind", "name", "namespace"}, use.Key.Text())
+		return use.Type.Privacy == schema.Public || use.Type.Refers != schema.NoReference || use.Key.Text() == "kind" ||
+			names.IsPublic(cmp.Or(use.Name, use.Up().Name), planted)
 	})
 }
 
@@ -199,8 +205,9 @@ func TestPathsNameOrdinaryKeysUnderASecretName(t *testing.T) {
 	entry := "ca: " + strconv.Quote(strings.TrimSpace(ca))
 	for source, want := range map[string]string{
 		"auth: {oauth2-proxy: {" + entry + "}}":                  "auth.oauth2-proxy.ca",
-		secret("a.yaml: " + encode("s3: {"+entry+"}")):           `data["a.yaml"].s3.ca`,
-		secret("a.yaml: " + encode("Xk9fQ2vLm8Zr: {"+entry+"}")): `data["a.yaml"]["…"].ca`,
+		secret("a.yaml: " + encode("s3: {"+entry+"}")):           `data["a.yaml"]["…"]["…"]`,
+		secret("a.yaml: " + encode("Xk9fQ2vLm8Zr: {"+entry+"}")): `data["a.yaml"]["…"]["…"]`,
+		"apiKeys: {velvet: {" + entry + "}}":                     `apiKeys["…"].ca`,
 	} {
 		if got := checker.Check(value.File{Name: "m.yaml", Text: source}, Options{}).Findings[0].Path; got != want {
 			t.Errorf("the path is %s, not %s", got, want)

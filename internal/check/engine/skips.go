@@ -29,6 +29,8 @@ func (p *pass) noteSkips(d *value.Document, reported bool) {
 	switch {
 	case d.TooDeep:
 		p.skip(Skip{Reason: value.ErrTooDeep.Error(), Limit: true})
+	case d.TooLarge:
+		p.skip(Skip{Reason: "it prints too many YAML nodes inside strings for all of them to be read"})
 	case d.Abridged:
 		p.skip(Skip{Reason: "its aliases repeat over 4 MiB; past that, a value is checked once for each kind of field"})
 	case d.Err == nil || reported:

@@ -73,8 +73,8 @@ func repeats() []fixture {
 		{name: "variable given twice", text: variables("value: b"), finds: shadowed},
 		{name: "variable that extends itself", text: variables("value: '$(A):b'")},
 		{name: "variable that a patch deletes", text: variables("$patch: delete")},
-		{name: "two slips in JSON", text: configMap("a.json: |\n    {\"a\": 1\n     \"b\": [2,]}"), finds: "json-invalid warning none, json-invalid warning none"},
-		{name: "two open quotes in YAML", finds: "yaml-invalid warning none, yaml-invalid warning none",
+		{name: "two slips in JSON", text: configMap("a.json: |\n    {\"a\": 1\n     \"b\": [2,]}"), finds: "json-invalid warning none"},
+		{name: "two open quotes in YAML", finds: "yaml-invalid warning none",
 			text: configMap("a.yaml: |\n    a: \"one\n    b: \"two\"\n    c: \"three\n    d: \"four\"")},
 	}
 }

@@ -54,7 +54,7 @@ func (a arrival) isQuoted() bool { return text.Quoted(a.got) && a.got[1:len(a.go
 
 // follow takes a landing's way through the rendering of another marker.
 func (l *landing) follow(rendered, sent string) arrival {
-	spans := document.Split(rendered)
+	spans := document.SplitRendering(rendered)
 	if l.document >= len(spans) {
 		return arrival{sent: sent, outcome: unrendered}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -12,6 +11,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -64,6 +64,7 @@ func (p *prober) faults(t *trial) []*fault {
 			faults = append(faults, f)
 		}
 	}
+	p.noteLimit(t)
 	return faults
 }
 
@@ -125,7 +126,7 @@ func (p *prober) showsPlainText(f *fault) bool {
 	_, isBase64 := decode(example)
 	isPlaceholder := example == "" || example == "null" || text.ContainsAny(example, "<", "{{", "$", "~", "|", "...", "xxx", "XXX")
 	return text.ContainsAny(strings.ToLower(described.comment), "plain text", "plaintext", "plain-text") ||
-		!isPlaceholder && (!isBase64 || redact.IsPlainWord(example))
+		!isPlaceholder && (!isBase64 || names.IsPlainWord(example))
 }
 
 func (s *sender) diagnoseCertificate(l *landing) (*rules.Rule, *rules.Case, arrival) {

@@ -78,6 +78,9 @@ func (f *fault) requotings(s site) []text.Edit {
 func (p *prober) findFix(f *fault, suspects []site) (site, *text.Edit) {
 	all := append([]string{screenMarker}, markers...)
 	for _, s := range suspects[:min(len(suspects), maxSuspects)] {
+		if !p.mayRender() || !p.knowsEveryUse(s, f) {
+			continue
+		}
 		for _, edit := range f.candidates(s) {
 			if !p.mayRender() {
 				break
@@ -151,7 +154,10 @@ func (p *prober) keepsOrdinaryOutput(edited *helm.Chart, at site, f *fault) bool
 		}
 	}
 	for _, t := range p.trials {
-		if t != f.trial && t.passes(at) && !p.rendersAlike(edited, c, t.plain, t.settings.Values()) {
+		if !t.passes(at) {
+			continue
+		}
+		if !p.stillArrives(edited, t) || (t != f.trial && !p.rendersAlike(edited, c, t.plain, t.settings.Values())) {
 			return false
 		}
 	}
@@ -164,9 +170,7 @@ func (p *prober) showsNotation(r *helm.Rendered) bool {
 }
 
 func (t *trial) passes(at site) bool {
-	return slices.ContainsFunc(t.flows, func(f *dataflow.Flow) bool {
-		return slices.ContainsFunc(f.Steps, func(s *dataflow.Step) bool { return s.File == at.File && at.action.Holds(s.Offset) })
-	})
+	return slices.ContainsFunc(t.flows, func(f *dataflow.Flow) bool { return slices.ContainsFunc(f.Steps, at.holds) })
 }
 
 // keepsRenderings compares the templates that may use an edited file, under each set of values that was given.

@@ -8,6 +8,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // input is a key that a template prints, in one or more ways.
@@ -18,6 +19,9 @@ type input struct {
 	flows    []*dataflow.Flow
 	// alsoIn are the other templates that include the same variable.
 	alsoIn []string
+	// sameAs is the input that was probed for this one, since both are the same variable.
+	sameAs      *input
+	whyUnprobed string
 }
 
 // variable identifies an input that helpers print as an env value, and that the template only indents.
@@ -102,7 +106,7 @@ func (p *prober) mayMatter(f *dataflow.Flow, k kind) bool {
 // takesText reports whether an input is what it is named as, by its default and its other uses.
 func (p *prober) takesText(in *input) bool {
 	mayBeName := in.kind == certificate || in.kind == password && endsInAny(subject(in.key), "secret secretkey")
-	if mayBeName && (p.references[in.key.String()] || hasWord(p.describe(in.key).comment, "name") && in.kind == password) {
+	if mayBeName && (p.references[in.key.String()] || (in.kind == password && p.namesSecretOrKey(in))) {
 		return false
 	}
 	switch given, _ := in.key.In(p.defaults); given := given.(type) {
@@ -117,6 +121,20 @@ func (p *prober) takesText(in *input) bool {
 		return in.kind == password && namesTypedWord(subject(in.key))
 	}
 	return false
+}
+
+// namesSecretOrKey reports whether an input such as secretKey points at a credential, and holds none.
+func (p *prober) namesSecretOrKey(in *input) bool {
+	has := func(sibling string) bool {
+		_, found := in.key.Parent().Child(sibling).In(p.defaults)
+		return found
+	}
+	given, _ := in.key.In(p.defaults)
+	example, _ := given.(string)
+	isBesideName := endsInAny(in.key.Last(), "key") && (has("secretName") || has("existingSecretName")) && !has("accessKey")
+	isKeyName := fileName().MatchString(example) || (isBesideName && names.ReadsAsName(example))
+	isPrintedAsKey := slices.ContainsFunc(in.flows, func(f *dataflow.Flow) bool { return printedAfter(f, keyOrPath().MatchString) })
+	return isKeyName || isPrintedAsKey || hasWord(p.describe(in.key).comment, "name")
 }
 
 // isTyped reports whether an example is a boolean, a structure or a path.

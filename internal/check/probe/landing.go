@@ -26,6 +26,8 @@ type landing struct {
 	wrapped bool
 	// offset is where the rendering has the marker, or its encoding.
 	offset int
+	// start is where the rendering has the field's document.
+	start int
 	// flow is the way that the marker took, if that can be told.
 	flow *dataflow.Flow
 }
@@ -74,7 +76,7 @@ func (l *landing) isDelivered() bool {
 
 // documentsOf reads the documents of a rendering.
 func documentsOf(rendered string, s *schema.Schema) []*value.Document {
-	root := value.Open(&value.File{Name: "rendered.yaml", Text: rendered}, s)
+	root := value.Open(&value.File{Name: "rendered.yaml", Text: rendered, Part: value.ChartRendering}, s)
 	return slices.Collect(root.Documents(func(string) bool { return true }))
 }
 
@@ -93,7 +95,7 @@ func (p *prober) received(rendered string) string {
 
 // landings finds the plain marker. broken says that some document does not parse.
 func landings(rendered string, s *schema.Schema) (found []*landing, broken bool) {
-	spans := document.Split(rendered)
+	spans := document.SplitRendering(rendered)
 	for i, span := range spans {
 		if !showsMarker(span.Of(rendered)) {
 			continue
@@ -143,7 +145,8 @@ func landingsIn(f *value.Field, index, start int) []*landing {
 	}
 	found := search(received, layers, f.Name)
 	for _, l := range found {
-		l.document, l.field, l.offset = index, f, start+outerOffset(l.layers, len(l.before)+len(plainMarker)/2)
+		l.document, l.field, l.start = index, f, start
+		l.offset = start + outerOffset(l.layers, len(l.before)+len(plainMarker)/2)
 	}
 	return found
 }
@@ -178,6 +181,9 @@ func search(s string, layers []layer, name string) []*landing {
 
 // embedded reads a text that is JSON, or YAML by its name or by its nesting. Lines of "a: b" alone may be any syntax.
 func embedded(s, name string) *document.Document {
+	if document.CountNodes(s) > document.MaxRenderedNodes {
+		return nil
+	}
 	format := document.Embedded
 	extension := strings.ToLower(path.Ext(name))
 	if document.OpensAsJSON(s) && !value.IsYAMLFile(name) {

@@ -56,7 +56,7 @@ func (p *prober) findLeftovers(rendering *Rendering) {
 		for _, missing := range r.MissingFiles() {
 			p.reportMissing(leftover{rendering: rendering, rendered: r, origin: missing.Origin}, missing)
 		}
-		for _, span := range document.Split(r.Text) {
+		for _, span := range document.SplitRendering(r.Text) {
 			if source := span.Of(r.Text); text.ContainsAny(source, notationSigns...) || strings.Contains(source, "kind: Secret") {
 				p.searchDocument(rendering, r, span)
 			}
@@ -117,7 +117,13 @@ func (p *prober) reportLeftover(l leftover) {
 		return
 	}
 	seen := l.sighting()
-	if p.sightings[seen] || len(p.sightings) >= maxLeftovers || !p.mayRender() {
+	if p.sightings[seen] {
+		return
+	}
+	if len(p.sightings) >= maxLeftovers || !p.mayRender() {
+		if rest := (Unreached{"*", l.rendered.Template, pastLimit}); !slices.Contains(p.result.Unreached, rest) {
+			p.result.Unreached = append(p.result.Unreached, rest)
+		}
 		return
 	}
 	p.sightings[seen] = true

@@ -78,7 +78,7 @@ func TestExamples(t *testing.T) {
 		if len(findings) != 1 || findings[0].Rule != rule {
 			t.Fatalf("%s: %+v", rule.Name, findings)
 		}
-		if findings[0].Case.Fix != rules.NoFix && fixed(t, bad, findings...)[template] != rule.Example.Good {
+		if findings[0].Case.Fix != rules.NoFix && fixed(t, bad, findings...)[theTemplate] != rule.Example.Good {
 			t.Errorf("%s: the fix does not give the good example", rule.Name)
 		}
 		expectQuiet(t, filesOf(rule.Example.Good, values, ""))

@@ -26,3 +26,10 @@ const (
 func (p *prober) spend(work int) { p.work += work }
 
 func (p *prober) mayRender() bool { return p.chart.Err() == nil && p.work < maxWork }
+
+// noteLimit counts an input as not probed if the work on it may have been cut short.
+func (p *prober) noteLimit(t *trial) {
+	if !p.mayRender() {
+		t.whyUnprobed = pastLimit
+	}
+}

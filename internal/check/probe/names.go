@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // kind is the sort of input that a key is named as.
@@ -22,27 +22,20 @@ const (
 )
 
 var (
-	word = text.Pattern(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
 	// nameField is the text before an action that prints the name of an object or of a variable.
-	nameField  = text.Pattern(`(^|\s)(name|secretName): *["']?$`)
+	nameField = text.Pattern(`(^|\s)(name|secretName): *["']?$`)
+	// keyOrPath is the text before an action that prints a reference's key, or the end of a file's path.
+	keyOrPath  = text.Pattern(`^\s+(- )?key: *["']?$|[=\s"']/[\w./-]+/$`)
+	fileName   = text.Pattern(`^[\w-]+\.(json|ya?ml|txt|key|pem|conf|env)$`)
 	valueField = text.Pattern(`(^|\s)value: *["']?$`)
 )
 
-// wordsOf splits caBundle, CA_BUNDLE and ca.bundle alike.
-func wordsOf(name string) []string {
-	words := word().FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
-	}
-	return words
-}
-
 func endsInAny(name, endings string) bool {
-	return text.EndsInAny(strings.Join(wordsOf(name), ""), endings)
+	return text.EndsInAny(strings.Join(names.Words(name), ""), endings)
 }
 
 func hasWord(name, words string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(w string) bool { return slices.Contains(strings.Fields(words), w) })
+	return slices.ContainsFunc(names.Words(name), func(w string) bool { return slices.Contains(strings.Fields(words), w) })
 }
 
 // subject is the step that says what a key is. Of password.value and certificates[], that is the first.
@@ -78,14 +71,14 @@ func holdsNames(step string) bool {
 const switchWords = "use existing create enable enabled disable allow require skip mount automount generate has is no force verify"
 
 func namesSwitch(name string) bool {
-	words := wordsOf(name)
+	words := names.Words(name)
 	return len(words) > 1 && hasWord(words[0], switchWords) || hasWord(name, "existing")
 }
 
 // namesPassword leaves out the credentials that are files, or have a syntax or an alphabet of their own.
 func namesPassword(name string) bool {
 	const others = "privatekey keydata stringdata auth auths credential credentials dockerconfigjson htpasswd pgpass bypass pullsecret tlssecret"
-	return redact.NamesCredential(name) && !endsInAny(name, others) && !namesSwitch(name)
+	return names.IsCredential(name) && !endsInAny(name, others) && !namesSwitch(name)
 }
 
 // namesRawKey reports whether a credential may be random bytes, which programs often want in base64.
@@ -99,7 +92,7 @@ func namesTypedWord(name string) bool {
 }
 
 func namesCertificate(name string) bool {
-	words := wordsOf(name)
+	words := names.Words(name)
 	if len(words) == 0 || namesSwitch(name) || hasWord(name, "key") {
 		return false
 	}
@@ -124,5 +117,5 @@ func speaksOfBase64(s string) bool {
 
 // namesFile reports whether an entry is named as a file, which may end in a newline and have quotes of its own.
 func namesFile(entry string) bool {
-	return path.Ext(entry) != "" && !redact.NamesCredential(entry) || endsInAny(entry, "file htpasswd pgpass")
+	return path.Ext(entry) != "" && !names.IsCredential(entry) || endsInAny(entry, "file htpasswd pgpass")
 }

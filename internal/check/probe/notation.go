@@ -119,18 +119,32 @@ func (p *prober) explainVerb(l leftover, key dataflow.Key) (reason *rules.Case, 
 	return nil, "", ""
 }
 
-var quantity = text.Pattern(`(?i)\b\d+(\.\d+)? ?[kmgt]i?b?\b|\b(units?|suffix|string)\b`)
+// keyWord is a word of an action that reads a value.
+var keyWord = text.Pattern(`(\$\w*)?(\.\w+)+|\$\w+|\B\.\B`)
 
-// mayBeText reports whether the chart invites a value such as 512Mi where its default is a number.
-func (p *prober) mayBeText(key dataflow.Key) bool {
-	return quantity().MatchString(p.describe(key).comment) || slices.Contains(typesOf(p.schemaOf(key)), dataflow.Datum("string"))
+// printingDigits are the edits that print a key's number in full. int64 makes 0 of text, so it needs a schema that refuses text.
+func (p *prober) printingDigits(s site, key dataflow.Key) []text.Edit {
+	if p.schemaOf(key)["type"] == "integer" {
+		return s.through("int64")
+	}
+	pipeline := s.pipeline()
+	words := keyWord().FindAllStringIndex(pipeline.Of(s.source), -1)
+	if len(words) != 1 {
+		return nil
+	}
+	word := text.Span{Start: words[0][0], End: words[0][1]}.Shift(pipeline.Start)
+	spelt := fmt.Sprintf(`ternary (toJson %[1]s) %[1]s (kindIs "float64" %[1]s)`, word.Of(s.source))
+	if word != pipeline {
+		spelt = "(" + spelt + ")"
+	}
+	return []text.Edit{{Span: word, Text: spelt}}
 }
 
-// fixExponent edits only an action that prints one key that is a number, since int64 makes 0 of any text.
+// fixExponent edits only an action that prints one key that is a number.
 func (p *prober) fixExponent(c *cause, l leftover) {
 	number, err := strconv.ParseFloat(l.notation, 64)
 	keys := p.walker.KeysAt(c.File, c.Span)
-	if err != nil || len(keys) != 1 || keys[0].HasElement() || p.mayBeText(keys[0]) {
+	if err != nil || len(keys) != 1 || keys[0].HasElement() {
 		return
 	}
 	integer := strconv.FormatFloat(number, 'f', 0, 64)
@@ -145,7 +159,7 @@ func (p *prober) fixExponent(c *cause, l leftover) {
 		}
 	}
 	for _, s := range sites {
-		for _, edit := range s.through("int64") {
+		for _, edit := range p.printingDigits(s, keys[0]) {
 			edited, err := p.chart.With(s.File, text.Apply(s.source, []text.Edit{edit}))
 			if err == nil && c.isMendedIn(edited) && p.keepsRenderings(edited, comparison{p.schema, sameButForExponents}, s.File) {
 				edit = edit.Narrow(s.source)

@@ -106,12 +106,16 @@ func Check(c *helm.Chart, s *schema.Schema, renderings []Rendering) (*Result, er
 	for _, in := range inputs {
 		p.probe(in)
 	}
+	// Proving fixes comes last, so that a spent budget costs fixes before it costs findings.
+	var faults []*fault
 	for _, t := range p.trials {
-		for _, f := range p.faults(t) {
-			p.blame(f)
-		}
+		faults = append(faults, p.faults(t)...)
 	}
 	p.sample()
+	p.count(inputs)
+	for _, f := range faults {
+		p.blame(f)
+	}
 	p.proveTogether()
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -123,4 +127,16 @@ func Check(c *helm.Chart, s *schema.Schema, renderings []Rendering) (*Result, er
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
 	return &p.result, nil
+}
+
+// count tells the inputs that were followed to the end from the others.
+func (p *prober) count(inputs []*input) {
+	for _, in := range inputs {
+		switch reason := cmp.Or(in.sameAs, in).whyUnprobed; {
+		case reason == "":
+			p.result.Probed++
+		case reason != notDelivered || namesTypedWord(subject(in.key)):
+			p.result.Unreached = append(p.result.Unreached, Unreached{in.key.String(), in.template, reason})
+		}
+	}
 }

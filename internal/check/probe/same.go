@@ -25,7 +25,7 @@ func (c comparison) same(before, after string) bool {
 	if before == after {
 		return true
 	}
-	return slices.EqualFunc(document.Split(before), document.Split(after), func(a, b text.Span) bool {
+	return slices.EqualFunc(document.SplitRendering(before), document.SplitRendering(after), func(a, b text.Span) bool {
 		return a.Of(before) == b.Of(after) ||
 			slices.EqualFunc(documentsOf(a.Of(before), c.schema), documentsOf(b.Of(after), c.schema), c.sameDocument)
 	})

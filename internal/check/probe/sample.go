@@ -29,6 +29,9 @@ func (p *prober) sample() {
 				p.sampleTogether([]*trial{t})
 			}
 		}
+		for _, t := range group {
+			p.noteLimit(t)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -81,7 +82,7 @@ func (p *prober) mended(template string, settings dataflow.Settings) (*helm.Rend
 func (p *prober) probe(in *input) {
 	if earlier := p.variables[in.variable()]; earlier != nil {
 		earlier.alsoIn = append(earlier.alsoIn, in.template)
-		p.result.Probed++
+		in.sameAs = earlier
 		return
 	}
 	var tried []string
@@ -100,19 +101,17 @@ func (p *prober) probe(in *input) {
 		t, why := p.try(in, settings)
 		if t != nil {
 			landed = append(landed, t)
+		} else if why == pastLimit {
+			in.whyUnprobed = why
 		} else if reason == "" {
 			reason = why
 		}
 	}
 	p.trials = append(p.trials, landed...)
-	switch {
-	case len(landed) > 0:
-		p.result.Probed++
-		if name := in.variable(); name != "" {
-			p.variables[name] = in
-		}
-	case reason != notDelivered || namesTypedWord(subject(in.key)):
-		p.result.Unreached = append(p.result.Unreached, Unreached{in.key.String(), in.template, reason})
+	if len(landed) == 0 {
+		in.whyUnprobed = cmp.Or(in.whyUnprobed, reason)
+	} else if name := in.variable(); name != "" {
+		p.variables[name] = in
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -40,7 +41,7 @@ func (j *Judge) hiddenInDocuments(docs []*value.Document) []text.Span {
 	return spans
 }
 
-// hiddenIn leaves the syntax of a document, its keys and its harmless values. The spans are in the outer text.
+// hiddenIn leaves the syntax of a document, its keys and its public values. The spans are in the outer text.
 func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 	spans := hiddenActions(d)
 	if d.Tree == nil {
@@ -50,7 +51,6 @@ func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 		spans = append(spans, d.InOuter(unread))
 	}
 	judged := map[*document.Node]bool{}
-	anySecret := j.Secret(d.Outer.Field)
 	for _, f := range d.Fields {
 		if f.Key != nil && !j.hidesKey(f) {
 			spans = append(spans, hiddenProperties(d, f.Key, false)...)
@@ -62,7 +62,6 @@ func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 		if f.Value != nil {
 			spans = append(spans, j.hiddenInScalar(f)...)
 			judged[f.Node] = true
-			anySecret = anySecret || j.Secret(f)
 		}
 	}
 	for _, n := range d.Tree.Scalars {
@@ -78,10 +77,7 @@ func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 		}
 	}
 	for _, comment := range d.Comments() {
-		words := text.Span{Start: comment.Start + len("#"), End: comment.End}
-		if anySecret || !IsPlainWord(strings.TrimSpace(words.Of(d.Outer.Text))) {
-			spans = append(spans, words)
-		}
+		spans = append(spans, text.Span{Start: comment.Start + len("#"), End: comment.End})
 	}
 	return spans
 }
@@ -93,7 +89,7 @@ func (j *Judge) hiddenInScalar(f *value.Field) []text.Span {
 	} else {
 		spans = outward(f.Value, spans)
 	}
-	return append(spans, hiddenProperties(f.Doc, f.Node, j.Secret(f))...)
+	return append(spans, hiddenProperties(f.Doc, f.Node, len(spans) > 0 || f.Value.Text == "")...)
 }
 
 // hiddenProperties covers a scalar's tag and anchor, since YAML takes a password that starts with ! or & for one.
@@ -102,7 +98,7 @@ func hiddenProperties(d *value.Document, n *document.Node, secret bool) []text.S
 		return nil
 	}
 	span := text.Span{Start: n.Span.Start - int(n.Lead) + len("&"), End: n.Span.Start}
-	if !secret && IsPlainWord(strings.TrimSpace(span.Of(d.Tree.Source))) {
+	if !secret && names.IsPlainWord(strings.TrimSpace(span.Of(d.Tree.Source))) {
 		return nil
 	}
 	return []text.Span{d.InOuter(span)}
@@ -131,22 +127,24 @@ func hiddenActions(d *value.Document) []text.Span {
 	return spans
 }
 
-// hidesKey reports whether a stray comma, colon, brace or line break may have turned a part of a value into a key.
+// hidesKey reports whether a key may be a secret itself, or a part of one that a stray comma, colon, brace or line break has made a key.
 func (j *Judge) hidesKey(f *value.Field) bool {
-	key := f.Key.Resolved().Value
+	key := f.Key.Resolved()
 	switch {
-	case f.Key.Resolved().Kind != document.Scalar, f.Parent.Type.Role == schema.SecretEntry:
+	case key.Style == document.Verbatim && f.Doc.Tree.Format == document.Raw:
+		return false // the kustomization gives it
+	case f.Doc.Tree.Format == document.Env:
+		return f.Value != nil && (f.Unread || f.Node.Type == document.Null || !names.ReadsAsName(key.Value))
+	case key.Kind != document.Scalar, f.Parent.Type.Role == schema.SecretEntry, isLoneKey(f), names.HasToken(key.Value):
 		return true
-	case f.Doc.Tree.Format == document.Env && f.Value != nil:
-		return !isName(key) || value.IsPadding(f.Node.Value)
-	case isLoneKey(f):
-		return j.Secret(f.Parent) || !IsPlainWord(key)
 	case f.Doc.Layer != "" && j.Secret(f.Doc.Outer.Field):
-		return !ReadsAsName(key)
-	case f.Doc.Layer != "" || j.Secret(f.Parent):
-		return !isName(key)
+		return true
+	case j.Secret(f.Parent):
+		return !names.IsKey(key.Value) || key.Type == document.Number || names.ListsSecrets(f.Parent.Name)
+	case f.Doc.Layer != "":
+		return !names.IsKey(key.Value)
 	}
-	return strings.ContainsAny(key, "@=") // as a URL with a password has
+	return strings.ContainsAny(key.Value, "@=") // as a URL with a password has
 }
 
 // isLoneKey reports whether a key has not even a colon after it, as the second half of {a: b,c} has not.

@@ -29,7 +29,7 @@ var (
 // ShowsFault reports whether the faulty bytes of a masked value may be printed:
 // a little punctuation, or the reference to a variable in a value that is no secret.
 func (j *Judge) ShowsFault(f *value.Field, faulty string) bool {
-	return punctuation().MatchString(faulty) || reference().MatchString(faulty) && !j.Secret(f)
+	return punctuation().MatchString(faulty) || (reference().MatchString(faulty) && !j.Secret(f))
 }
 
 // Excerpt cuts a line of source around a fault, whose own bytes stay masked unless showFault is set.

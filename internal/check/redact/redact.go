@@ -1,5 +1,5 @@
 // Package redact decides what may be printed, for excerpts, diffs, inspect and every report.
-// It shows only what is known to be harmless: a masked value costs little, and a printed one cannot be taken back.
+// It shows a value only where its place or its name is known to be public: a masked value costs little, and a printed one cannot be taken back.
 package redact
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -25,7 +26,10 @@ func (j *Judge) Secret(f *value.Field) bool {
 	}
 	secret, known := j.secret[f]
 	if !known {
-		secret = f.Type.Privacy == schema.Secret || f.Doc != nil && (f.Doc.Abridged || j.Secret(f.Up()) || j.isNamedSecret(f))
+		secret = f.Type.Privacy == schema.Secret
+		if !secret && f.Doc != nil {
+			secret = f.Doc.Abridged || j.Secret(f.Up()) || j.isNamedSecret(f)
+		}
 		if j.secret == nil {
 			j.secret, j.kinds = map[*value.Field]bool{}, map[*value.Field]bool{}
 		}
@@ -42,22 +46,22 @@ func (j *Judge) isNamedSecret(f *value.Field) bool {
 	beside := f.Parent.Node
 	switch key := f.Key.Text(); {
 	case f.Key == nil:
-		return mayNameSecret(f.Name) || f.Index > 0 && f.Index <= len(beside.Items()) && takesValue(beside.Items()[f.Index-1].Text())
+		return names.MayBeSecret(f.Name) || f.Index > 0 && f.Index <= len(beside.Items()) && takesValue(beside.Items()[f.Index-1].Text())
 	case key == "value" || key == "default":
 		pointer := beside.Get("path").Text()
-		if mayNameSecret(beside.Get("name").Text()) || mayNameSecret(beside.Get("key").Text()) || mayNameSecret(pointer) ||
+		if names.MayBeSecret(beside.Get("name").Text()) || names.MayBeSecret(beside.Get("key").Text()) || names.MayBeSecret(pointer) ||
 			strings.HasPrefix(pointer, "/data") && f.Type.Role != schema.ConfigEntry {
 			return true
 		}
 	case key == "data" && f.Object == nil && f.Parent.Parent == nil && !f.Type.Known():
 		return true // a Secret that a stray --- has cut in two
 	}
-	return mayNameSecret(f.Key.Resolved().Value) || j.hasSecretKind(f.Parent)
+	return names.MayBeSecret(f.Key.Resolved().Value) || j.hasSecretKind(f.Parent)
 }
 
 // takesValue reports whether the next word of a command belongs to a flag that may be for a password, as -p and -a are.
 func takesValue(word string) bool {
-	return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && (len(word) == len("-p") || mayNameSecret(word))
+	return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && (len(word) == len("-p") || names.MayBeSecret(word))
 }
 
 // hasSecretKind also knows a Secret that is too broken to be an object, or whose kind a template decides.
@@ -67,7 +71,7 @@ func (j *Judge) hasSecretKind(mapping *value.Field) bool {
 		return secret
 	}
 	for key, kind := range mapping.Node.Pairs() {
-		if strings.EqualFold(key.Value, "kind") && (kind.Templated || mayNameSecret(kind.Text())) {
+		if strings.EqualFold(key.Value, "kind") && (kind.Templated || names.MayBeSecret(kind.Text())) {
 			secret = true
 		}
 	}
@@ -98,9 +102,9 @@ func (j *Judge) Shows(v *value.Value) bool { return len(j.hidden(v)) == 0 }
 // hidden are the spans of a value's text that may not be printed.
 func (j *Judge) hidden(v *value.Value) []text.Span {
 	switch {
-	case v.Text == "", v.Type.Privacy == schema.Public && isName(v.Text) && !v.Doc.Abridged:
+	case v.Text == "", j.isPublic(v):
 		return nil
-	case v.Inner != nil && v.Inner.Layer == value.Literal && isName(v.Name) && !value.IsPadding(v.Inner.Text):
+	case v.Inner != nil && v.Inner.Layer == value.Literal && names.ReadsAsName(v.Name) && !value.IsPadding(v.Inner.Text):
 		return outward(v.Inner, j.hidden(v.Inner))
 	case j.Secret(v.Field):
 	case v.PEM != nil:
@@ -109,8 +113,10 @@ func (j *Judge) hidden(v *value.Value) []text.Span {
 		return j.hiddenInDocuments(v.Documents)
 	case v.Inner != nil && v.Inner.Layer == value.Base64:
 		return outward(v.Inner, j.hidden(v.Inner))
-	case IsPlainWord(strings.TrimSpace(v.Text)), sshPublicKey().MatchString(v.Text):
+	case sshPublicKey().MatchString(v.Text):
 		return nil
+	case v.Type.Role == schema.Argument && v.IsScalar():
+		return afterFlag(v.Text)
 	}
 	return []text.Span{text.Whole(v.Text)}
 }

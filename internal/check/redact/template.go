@@ -1,43 +1,79 @@
 package redact
 
 import (
+	"math"
 	"sort"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 var (
 	// templateKey opens a line of a template, which need not parse as YAML.
-	templateKey = text.Pattern(`(?m)^[ \t]*(?:- +)?([\w./-]+):(?: +[|>][-+]?\r?$|\s|$)`)
+	templateKey = text.Pattern(`^[ \t]*(?:- +)?([\w./-]+):(?: +[|>][-+]?\s*$|\s|$)`)
+	blockHeader = text.Pattern(`: +[|>][-+\d]*\s*($|#|\{\{)`)
 	actionToken = text.Pattern("(?s)/\\*.*?\\*/|\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|[\\w.$]+|\\S")
-	codeToken   = text.Pattern(`^([.$][\w.]*|[a-z][A-Za-z]{0,23}((32|64|256)[a-z]*)?|\d{1,3}|[-{}()|:=,]|"(\W|%[a-z]|%20){0,8}")$`)
+	codeToken   = text.Pattern(`^([.$][\w.]*|\d{1,3}|[-{}()|:=,]|"(\W|%[a-z]|%20){0,8}")$`)
 )
 
 // Code is what may be shown of a chart's template: its keys, and the code of its actions.
 type Code []text.Span
 
 // CodeOf reads a whole template.
-// A string in an action stays hidden, since it may be a default password, unless it is the name of a definition.
 func CodeOf(source string) Code {
-	var shown []text.Span
-	for _, match := range templateKey().FindAllStringSubmatchIndex(source, -1) {
-		if ReadsAsName(source[match[2]:match[3]]) {
-			shown = append(shown, text.Span{Start: match[0], End: match[1]})
-		}
-	}
-	for _, action := range template.Mustaches(source) {
-		before := ""
-		for _, match := range actionToken().FindAllStringIndex(action.Of(source), -1) {
-			span := text.Span{Start: match[0], End: match[1]}.Shift(action.Start)
-			token := span.Of(source)
-			if codeToken().MatchString(token) || before == "include" || before == "template" || before == "define" {
-				shown = append(shown, span)
-			}
-			before = token
+	shown := keysOf(source)
+	done := 0
+	for at := range text.Occurrences(source, "{{") {
+		if at >= done {
+			done = template.ActionEnd(source, at)
+			shown = append(shown, codeIn(source, text.Span{Start: at, End: done})...)
 		}
 	}
 	return text.Merge(shown)
+}
+
+// keysOf leaves out the keys inside the blocks of a template that has a Secret.
+func keysOf(source string) (keys []text.Span) {
+	const outsideBlocks = math.MaxInt
+	hasSecret := strings.Contains(source, "Secret")
+	at, headerIndent := 0, outsideBlocks
+	for line := range strings.Lines(source) {
+		start := at
+		at += len(line)
+		indent := text.Skip(line, 0, text.Blanks)
+		match := templateKey().FindStringSubmatch(line)
+		if match == nil || indent > headerIndent {
+			continue
+		}
+		headerIndent = outsideBlocks
+		if hasSecret && blockHeader().MatchString(line) {
+			headerIndent = indent
+		}
+		if names.ReadsAsName(match[1]) {
+			keys = append(keys, text.Span{Start: start, End: start + len(match[0])})
+		}
+	}
+	return keys
+}
+
+// codeIn leaves out an action's strings, which may be default passwords, but for the name of a definition.
+func codeIn(source string, action text.Span) (shown []text.Span) {
+	before := ""
+	for _, match := range actionToken().FindAllStringIndex(action.Of(source), -1) {
+		span := text.Span{Start: match[0], End: match[1]}.Shift(action.Start)
+		token := span.Of(source)
+		isOpenString := token == `"` || token == "`" || token == "'" || (token[0] == '"' && strings.Contains(token, "\n"))
+		if isOpenString {
+			break
+		}
+		if codeToken().MatchString(token) || template.IsWord(token) || before == "include" || before == "template" || before == "define" {
+			shown = append(shown, span)
+		}
+		before = token
+	}
+	return shown
 }
 
 // Showing is the mask less the code in a part of the template.

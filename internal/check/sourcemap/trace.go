@@ -122,7 +122,7 @@ func (t *tracer) render() ([]release, error) {
 	for i, files := range t.Releases {
 		r := &releases[i]
 		for _, file := range files {
-			values, err := helm.ParseValues(file.Text)
+			values, err := helm.ParseValues(file.Name, file.Text)
 			if err != nil {
 				return nil, fmt.Errorf("%s %w: %w", file.Name, ErrValues, err)
 			}

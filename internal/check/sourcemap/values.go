@@ -27,7 +27,7 @@ func (t *tracer) valueBehind(s sighting, r release) (ValuesFile, *document.Node)
 				continue
 			}
 			tries--
-			other, err := helm.ParseValues(text.Apply(file.Text, []text.Edit{{Span: scalar.Span, Text: standIn(scalar)}}))
+			other, err := helm.ParseValues(file.Name, text.Apply(file.Text, []text.Edit{{Span: scalar.Span, Text: standIn(scalar)}}))
 			overrides := slices.Concat([]helm.Values{nil}, r.Overrides)
 			overrides[i] = other
 			if err == nil && s.isChangedIn(t.chart.Render(s.in.Template, overrides...)) {

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,6 +15,8 @@ type Failure struct {
 	Origin
 	Line   int
 	Reason string
+	// IsSyntax says that Helm cannot read the file, whatever the values.
+	IsSyntax bool
 }
 
 func (f *Failure) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Reason) }
@@ -54,4 +57,25 @@ func (m *machine) fail(err error) {
 	case match != nil:
 		m.failure.Reason = match[1]
 	}
+}
+
+// syntaxFailure is at the start of a line of a file.
+func syntaxFailure(file, source string, line int, reason string) *Failure {
+	offset := 0
+	for range line - 1 {
+		offset += strings.IndexByte(source[offset:], '\n') + 1
+	}
+	return &Failure{Origin: Origin{File: file, Span: text.Span{Start: offset, End: offset}}, Line: line, Reason: reason, IsSyntax: true}
+}
+
+// SyntaxFailures lists the chart's own templates that do not parse. Helm parses all of them, even those that print nothing.
+func (c *Chart) SyntaxFailures() (failures []*Failure) {
+	for _, name := range c.top.folder.templates {
+		f := c.files[name]
+		failure, _ := errors.AsType[*Failure](c.budget.run(func() error { return f.parse(c.budget) }))
+		if failure = cmp.Or(failure, f.misspelling); failure != nil {
+			failures = append(failures, failure)
+		}
+	}
+	return failures
 }

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
+	"sync"
 	"text/template/parse"
 
+	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // file is a text that may be parsed as a template, on first use.
@@ -18,6 +21,7 @@ type file struct {
 	body        *definition
 	definitions map[string]*definition
 	err         error
+	misspelling *Failure
 }
 
 // definition is a define, or what a file has outside them.
@@ -30,9 +34,6 @@ type definition struct {
 
 // bodyName is a name that no define has.
 const bodyName = "\x00"
-
-// maxActions bounds the recursion of Go's parser.
-const maxActions = 100_000
 
 func newFile(path, source string) *file {
 	return &file{path: path, source: source, mayDefine: mayDefine(source)}
@@ -53,13 +54,10 @@ func (f *file) parse(b *budget) error {
 		return f.err
 	}
 	f.payForParsing(b)
-	tree := parse.New(bodyName)
-	trees := map[string]*parse.Tree{}
-	tree.Mode = parse.SkipFuncCheck
-	_, err := tree.Parse(f.source, "", "", trees)
+	tree, trees, err := f.parseTrees()
 	if err != nil {
-		f.err = f.syntaxFailure(err)
-		return f.err
+		f.err = err
+		return err
 	}
 	if f.path != "" {
 		dropBOM(tree.Root)
@@ -77,12 +75,12 @@ func (f *file) payForParsing(b *budget) {
 	actions := 0
 	for rest := f.source; strings.Contains(rest, "{{"); actions++ {
 		start := strings.Index(rest, "{{")
-		end := actionEnd(rest, start)
+		end := template.ActionEnd(rest, start)
 		b.retain(times(itemBytes, end-start))
 		rest = rest[end:]
 	}
-	if actions > maxActions {
-		b.exceed("a template with more than %d actions", maxActions)
+	if actions > template.MaxActions {
+		b.exceed("a template with more than %d actions", template.MaxActions)
 	}
 	b.retain(2 * len(f.source))
 	// The parser looks for each variable among all that are declared.
@@ -101,19 +99,38 @@ func dropBOM(root *parse.ListNode) {
 	}
 }
 
-var lineOfSyntaxError = text.Pattern(`^template: \x00:(\d+):`)
+var (
+	syntaxError = text.Pattern(`^template: \x00:(\d+): (?:function "(\w+)" not defined|(unexpected EOF|unexpected \{\{\w+\}\}|unclosed \w+|` +
+		`unterminated [\w ]+|undefined variable|missing value for \w+))?`)
+	knownFunctions = sync.OnceValue(func() map[string]datum {
+		known := map[string]datum{}
+		for _, name := range template.Words() {
+			known[name] = true
+		}
+		return known
+	})
+)
 
-// syntaxFailure keeps only the line of the parser's error, since the rest may quote a value.
-func (f *file) syntaxFailure(err error) *Failure {
-	line := 1
-	if match := lineOfSyntaxError().FindStringSubmatch(err.Error()); match != nil {
-		line, _ = strconv.Atoi(match[1])
+// parseTrees lets a function pass that is not known here, since a later Helm may have it. It notes one that is misspelt.
+func (f *file) parseTrees() (*parse.Tree, map[string]*parse.Tree, error) {
+	for mode := parse.Mode(0); ; mode = parse.SkipFuncCheck {
+		tree, trees := parse.New(bodyName), map[string]*parse.Tree{}
+		tree.Mode = mode
+		_, err := tree.Parse(f.source, "", "", trees, knownFunctions())
+		if err == nil {
+			return tree, trees, nil
+		}
+		// Only these parts are kept, since the rest may quote a value.
+		match := append(syntaxError().FindStringSubmatch(err.Error()), "", "1", "", "")
+		line, _ := strconv.Atoi(match[1])
+		unknown, cause := match[2], match[3]
+		if unknown == "" {
+			return nil, nil, syntaxFailure(f.path, f.source, line, strings.TrimSuffix("the template does not parse: "+cause, ": "))
+		}
+		if meant := names.Misspelt(unknown, template.Words()); meant != "" {
+			f.misspelling = syntaxFailure(f.path, f.source, line, "it calls a function that Helm lacks; is "+meant+" meant?")
+		}
 	}
-	offset := 0
-	for range line - 1 {
-		offset += strings.IndexByte(f.source[offset:], '\n') + 1
-	}
-	return &Failure{Origin: Origin{File: f.path, Span: text.Span{Start: offset, End: offset}}, Line: line, Reason: "the template does not parse"}
 }
 
 // replaces follows text/template, where an empty definition yields to an earlier one.
@@ -125,31 +142,5 @@ func (d *definition) replaces(earlier *definition) bool {
 // an action, an if, a with, a range or a template, since a later word may follow a string that holds braces.
 func actionAround(source string, position parse.Pos) text.Span {
 	start := max(strings.LastIndex(source[:position], "{{"), 0)
-	return text.Span{Start: start, End: actionEnd(source, start)}
-}
-
-// actionEnd is the offset after the }} that closes the action or comment at start.
-func actionEnd(source string, start int) int {
-	for at := start; at < len(source); at++ {
-		switch {
-		case strings.HasPrefix(source[at:], "}}"):
-			return at + len("}}")
-		case strings.HasPrefix(source[at:], "/*"):
-			comment, _, _ := strings.Cut(source[at+len("/*"):], "*/")
-			at += len("/*") + len(comment)
-		case text.Among(source[at], "\"'`"):
-			at = closingQuote(source, at)
-		}
-	}
-	return len(source)
-}
-
-func closingQuote(source string, opening int) int {
-	quote, at := source[opening], opening+1
-	for ; at < len(source) && source[at] != quote; at++ {
-		if source[at] == '\\' && quote != '`' {
-			at++
-		}
-	}
-	return at
+	return text.Span{Start: start, End: template.ActionEnd(source, start)}
 }

@@ -69,6 +69,11 @@ func (m *machine) noteMissing(name string) {
 		return
 	}
 	origin := m.here()
+	action := origin.Span.Of(m.chart.Source(origin.File))
+	m.budget.read(len(action))
+	if name != "" && !strings.Contains(action, name) {
+		m.markCall(Absent) // whoever deploys the chart names the file, and adds it
+	}
 	m.budget.step(len(m.missing) * (1 + len(name)/bytesPerStep))
 	isKnown := slices.ContainsFunc(m.missing, func(known MissingFile) bool {
 		return known.Origin.Span == origin.Span && known.Origin.File == origin.File && known.Name == name
@@ -76,8 +81,6 @@ func (m *machine) noteMissing(name string) {
 	if isKnown {
 		return
 	}
-	action := origin.Span.Of(m.chart.Source(origin.File))
-	m.budget.read(len(action))
 	isExpected := m.site.branch != nil || len(m.site.pipe.Decl) > 0 || text.ContainsAny(action, "default ", "coalesce ", "or ")
 	m.missing = append(m.missing, MissingFile{name, origin, isExpected})
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/BurntSushi/toml"
+
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 )
@@ -13,10 +15,14 @@ import (
 func (m *machine) formats() template.FuncMap {
 	fromYAML := func(source string, into datum) error { return decodeYAML(source, into, m.budget) }
 	fromJSON := func(source string, into datum) error { return json.Unmarshal([]byte(source), into) }
+	fromTOML := func(source string, into datum) error {
+		payForTOML(source, m.budget)
+		return toml.Unmarshal([]byte(source), into)
+	}
 	return template.FuncMap{
 		"toYaml": orEmpty(toYAML), "mustToYaml": toYAML, "toYamlPretty": orEmpty(toPrettyYAML),
 		"toJson": orEmpty(toJSON), "mustToJson": toJSON,
-		"toToml": m.toTOML, "mustToToml": m.toTOML,
+		"toToml": toTOMLOrError, "mustToToml": toTOML, "fromToml": decodingMap(fromTOML),
 		"fromYaml": decodingMap(fromYAML), "fromYamlArray": decodingList(fromYAML),
 		"fromJson": decodingMap(fromJSON), "fromJsonArray": decodingList(fromJSON),
 	}
@@ -67,4 +73,30 @@ func decodingList(decode func(string, datum) error) func(string) []datum {
 		}
 		return items
 	}
+}
+
+func toTOML(value datum) (string, error) {
+	var encoded strings.Builder
+	err := toml.NewEncoder(&encoded).Encode(value)
+	return encoded.String(), err
+}
+
+// toTOMLOrError prints the error, as Helm does.
+func toTOMLOrError(value datum) string {
+	encoded, err := toTOML(value)
+	if err != nil {
+		return err.Error()
+	}
+	return encoded
+}
+
+// payForTOML allows for the decoder, which keeps the whole path of each key, and so takes the square of a line's depth.
+func payForTOML(source string, b *budget) {
+	depth := 1 + strings.Count(source, "{")
+	for line := range strings.Lines(source) {
+		depth = max(depth, strings.Count(line, ".")+strings.Count(line, "["))
+	}
+	b.allowValueDepth(depth / 10)
+	b.allocate(times(depth+strings.Count(source, "="), depth*itemBytes))
+	payForDecoding(source, b)
 }

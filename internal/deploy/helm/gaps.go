@@ -17,7 +17,7 @@ const (
 	Unordered
 	// Cluster output depends on lookup or getHostByName. It is what "helm template" gives, which asks no cluster.
 	Cluster
-	// Absent output needs a define or a default of a dependency that is not there.
+	// Absent output needs what is not there: a define or a default of a dependency, or a file that a value names.
 	Absent
 
 	anyCause = Stubbed | Unordered | Cluster | Absent

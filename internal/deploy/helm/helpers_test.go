@@ -47,7 +47,7 @@ func mustRender(t testing.TB, c *Chart, overrides ...Values) *Rendered {
 
 func mustParse(t testing.TB, source string) Values {
 	t.Helper()
-	values, err := ParseValues(source)
+	values, err := ParseValues("values.yaml", source)
 	if err != nil {
 		t.Fatal(err)
 	}

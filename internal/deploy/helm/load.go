@@ -45,9 +45,9 @@ func (c *Chart) loadFolder(at string, files Files, depth int) (*instance, error)
 	if err != nil {
 		return nil, err
 	}
-	values, err := parseValues(files[DefaultsFile], c.budget)
+	values, err := parseValues(at+DefaultsFile, files[DefaultsFile], c.budget)
 	if err != nil {
-		return nil, fmt.Errorf("%s%s: %w", at, DefaultsFile, err)
+		return nil, err
 	}
 	loaded := &instance{metadata: meta, folder: &folder{path: at}, defaults: newDefaults(values, c.budget)}
 	subcharts := c.addFiles(loaded, files)

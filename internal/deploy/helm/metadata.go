@@ -40,7 +40,7 @@ func readMetadata(at string, files Files, b *budget) (metadata, error) {
 	for _, name := range []string{MetadataFile, requirementsFile} {
 		err := decodeYAML(withoutBOM(files[name]), &meta, b)
 		if err != nil {
-			return meta, fmt.Errorf("%s%s: %w", at, name, withoutContent(err, 0))
+			return meta, yamlFailure(at+name, files[name], err, 0)
 		}
 	}
 	if meta.Name == "" || strings.Contains(meta.Name, "/") {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
 // Rendered is the output of one template.
@@ -130,6 +132,9 @@ func (m *machine) renderEntry(e entry) *Rendered {
 			return err
 		}
 		out.dropNoValue()
+		if document.CountNodes(out.text) > document.MaxRenderedNodes {
+			m.budget.exceed("a template that prints more than %d thousand YAML nodes", document.MaxRenderedNodes/1000)
+		}
 		r.output, r.Text, r.missing = out, out.text, m.missing
 		return nil
 	})

@@ -64,7 +64,6 @@ func stubs(sprig template.FuncMap) template.FuncMap {
 		"genSignedCert":            func(string, []datum, []datum, int, certificate) certificate { return stubCertificate() },
 		"genSignedCertWithKey":     func(string, []datum, []datum, int, certificate, string) certificate { return stubCertificate() },
 
-		"fromToml":      func(string) Values { return Values{} },
 		"lookup":        func(_, _, _, _ string) Values { return Values{} },
 		"getHostByName": func(string) string { return "" },
 	}

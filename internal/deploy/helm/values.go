@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -20,25 +18,25 @@ type datum = any
 type Values = map[string]datum
 
 // ParseValues reads a values file as helm does: numbers are float64, and later documents override earlier ones.
-func ParseValues(source string) (Values, error) {
+func ParseValues(file, source string) (Values, error) {
 	var values Values
 	b := &budget{}
 	err := b.run(func() (err error) {
 		b.allowFile(int64(len(source)))
-		values, err = parseValues(source, b)
+		values, err = parseValues(file, source, b)
 		return err
 	})
 	return values, err
 }
 
-func parseValues(source string, b *budget) (Values, error) {
+func parseValues(file, source string, b *budget) (Values, error) {
 	values := Values{}
 	linesBefore := 0
 	for _, document := range splitDocuments(withoutBOM(source)) {
 		var next Values
 		err := decodeYAML(document, &next, b)
 		if err != nil {
-			return nil, withoutContent(err, linesBefore)
+			return nil, yamlFailure(file, source, err, linesBefore)
 		}
 		linesBefore += strings.Count(document, "\n")
 		b.weigh(next, nil)
@@ -63,13 +61,13 @@ func splitDocuments(source string) []string {
 
 var lineOfError = text.Pattern(`yaml: line (\d+):`)
 
-// withoutContent keeps only the line of a decoder's error, since the rest may quote a value.
-func withoutContent(err error, linesBefore int) error {
+// yamlFailure keeps only the line of a decoder's error, since the rest may quote a value.
+func yamlFailure(file, source string, err error, linesBefore int) *Failure {
 	if match := lineOfError().FindStringSubmatch(err.Error()); match != nil {
 		line, _ := strconv.Atoi(match[1])
-		return fmt.Errorf("invalid YAML at line %d", linesBefore+line)
+		return syntaxFailure(file, source, linesBefore+line, "it is not valid YAML")
 	}
-	return errors.New("not the YAML mapping that helm expects")
+	return syntaxFailure(file, source, linesBefore+1, "it is not the YAML mapping that Helm expects")
 }
 
 // override lays one values file over another. It changes neither.

@@ -1,11 +1,10 @@
 package helm
 
 import (
-	"strings"
-
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
@@ -29,12 +28,8 @@ func decodeYAML(source string, into datum, b *budget) error {
 	return yaml.Unmarshal([]byte(source), into)
 }
 
-// payForDecoding counts the characters of which each node needs one.
 func payForDecoding(source string, b *budget) {
-	nodes := 1
-	for _, mark := range []string{",", ":", "- ", "-\n", "-\r", "-\t", "?", "[", "{"} {
-		nodes += strings.Count(source, mark)
-	}
+	nodes := document.CountNodes(source)
 	b.allocate(times(nodes, yamlNodeBytes) + 4*len(source))
 	b.step(times(nodes+4, yamlNodeSteps))
 }

@@ -182,3 +182,56 @@ func TestSyntaxErrorsNameTheUsualCauses(t *testing.T) {
 		}
 	}
 }
+
+const plainSchema = `description: A pot that is
+  fired twice.
+properties:
+  glaze:
+    description: |-
+      One of:
+
+      - matt
+    enum:
+    - matt
+    - "two \"words\""
+    items: {}
+  heat:
+    description: 'In C: at most
+      1300'
+    anyOf:
+      - type: integer
+        minimum: -1
+      - type: string
+type: object
+`
+
+func TestPlainSchemasAreWellFormed(t *testing.T) {
+	if !isWellFormed(plainSchema) {
+		t.Error("the library would have to read it")
+	}
+}
+
+func agreesWithTheLibrary(t interface{ Fatalf(string, ...any) }, lines string) {
+	if !countsLinesPlainly(lines) || checkCharacters(lines) != nil || !isWellFormed(lines) {
+		return
+	}
+	source := "a:\n  " + strings.ReplaceAll(lines, "\n", "\n  ") + "\nb: c\n"
+	if _, err := parseYAML(source, YAML, nil); err != nil {
+		t.Fatalf("%q is taken for well formed: %v", lines, err)
+	}
+}
+
+func TestWellFormedAgreesWithTheLibrary(t *testing.T) {
+	slips := []string{"", " ", "  ", "\t", "\n", ":", ": ", "- ", "#", " #", `"`, "'", `\`, "|", "{", "[", "a", "\n  ", "\r\n"}
+	for at := range len(plainSchema) {
+		for _, slip := range slips {
+			agreesWithTheLibrary(t, plainSchema[:at]+slip+plainSchema[at:])
+			agreesWithTheLibrary(t, plainSchema[:at]+slip+plainSchema[at+1:])
+		}
+	}
+}
+
+func FuzzWellFormed(f *testing.F) {
+	f.Add(plainSchema)
+	f.Fuzz(func(t *testing.T, lines string) { agreesWithTheLibrary(t, lines) })
+}

@@ -10,7 +10,7 @@ import (
 
 const schemaKey = "openAPIV3Schema"
 
-// parseAroundSchemas reads a CRD without its schemas. It is nil for any other text,
+// parseAroundSchemas reads a CRD without those of its schemas that are well formed. It is nil for any other text,
 // and wherever leaving them out might change what is read.
 func parseAroundSchemas(source string, format Format) *Document {
 	if !strings.Contains(source, "\nkind: CustomResourceDefinition") {
@@ -52,7 +52,7 @@ func findSchemas(source string) (keys []int, bodies []text.Span) {
 			done += len(line)
 		}
 		body := text.Span{Start: start + 1, End: done}
-		if countsLinesPlainly(body.Of(source)) {
+		if lines := body.Of(source); countsLinesPlainly(lines) && checkCharacters(lines) == nil && isWellFormed(lines) {
 			keys = append(keys, at)
 			bodies = append(bodies, body)
 		}

@@ -78,3 +78,6 @@ func (n *Node) Kustomized() string {
 	}
 	return n.Value
 }
+
+// IsTrue reports whether a node, which may be nil, is the boolean true.
+func (n *Node) IsTrue() bool { return n != nil && n.Type == Boolean && n.Printed() == "true" }

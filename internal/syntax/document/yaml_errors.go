@@ -99,7 +99,7 @@ func adviseOn(source string, at int) string {
 			}
 		}
 	}
-	if _, isOpen := closeQuote(source, at); isOpen {
+	if followsOpenQuote(source, at) {
 		return "close the quote that a line just above leaves open"
 	}
 	return ""
@@ -118,3 +118,20 @@ func firstLineFailing(source string, from int, failure error) int {
 	})
 	return text.LineStart(source, text.SkipBack(source, ends[i], text.Breaks))
 }
+
+func followsOpenQuote(source string, at int) bool {
+	end := text.SkipBack(source, text.LineStart(source, at), text.Spaces)
+	// The parser stops at the next quote, which is seldom far.
+	for range linesToNextQuote {
+		start := text.LineStart(source, end)
+		if openQuote().MatchString(source[start:end]) {
+			return true
+		}
+		end = text.SkipBack(source, start, text.Spaces)
+	}
+	return false
+}
+
+const linesToNextQuote = 8
+
+var openQuote = text.Pattern(`^[ -]*[\w./-]+: +"[^"]+$`)

@@ -23,8 +23,8 @@ type arm struct {
 	parent int32
 }
 
-// maxActions bounds the recursion of Go's parser.
-const maxActions = 100_000
+// MaxActions bounds the recursion of Go's parser.
+const MaxActions = 100_000
 
 // outline is what Go's parser says of a template's text.
 type outline struct {
@@ -35,7 +35,7 @@ type outline struct {
 
 // readOutline is nil for text that is no Go template.
 func readOutline(source string) *outline {
-	if strings.Count(source, "{{") > maxActions {
+	if strings.Count(source, "{{") > MaxActions {
 		return nil
 	}
 	const name = "\x00" // which no define has
@@ -172,4 +172,30 @@ func innermost(arms []arm, offset int) int32 {
 		i = arms[i].parent
 	}
 	return i
+}
+
+// ActionEnd is the offset after the }} that closes the action or comment at start.
+func ActionEnd(source string, start int) int {
+	for at := start; at < len(source); at++ {
+		switch {
+		case strings.HasPrefix(source[at:], "}}"):
+			return at + len("}}")
+		case strings.HasPrefix(source[at:], "/*"):
+			comment, _, _ := strings.Cut(source[at+len("/*"):], "*/")
+			at += len("/*") + len(comment)
+		case text.Among(source[at], "\"'`"):
+			at = closingQuote(source, at)
+		}
+	}
+	return len(source)
+}
+
+func closingQuote(source string, opening int) int {
+	quote, at := source[opening], opening+1
+	for ; at < len(source) && source[at] != quote; at++ {
+		if source[at] == '\\' && quote != '`' {
+			at++
+		}
+	}
+	return at
 }

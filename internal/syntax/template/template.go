@@ -166,3 +166,18 @@ func (t *Template) touches(span text.Span, isBlock bool) bool {
 	below := text.Span{Start: line.End, End: text.Skip(t.Blanked, line.End, text.Spaces)}
 	return len(t.ActionsIn(line)) > 0 || isBlock && slices.ContainsFunc(t.ActionsIn(below), func(a Action) bool { return a.prints })
 }
+
+// PrintsLinesIn reports whether an action that prints opens a line within a span.
+func (t *Template) PrintsLinesIn(span text.Span) bool {
+	return slices.ContainsFunc(t.ActionsIn(span), func(a Action) bool {
+		return a.prints && text.StartsLine(t.Blanked, text.SkipBack(t.Blanked, a.Start, text.Blanks))
+	})
+}
+
+// HasBranches reports whether some text is printed only under a condition, or more than once.
+func (t *Template) HasBranches() bool { return len(t.arms) > 1 }
+
+// IsPrintedWith reports whether the text at one offset is printed whenever that at another is.
+func (t *Template) IsPrintedWith(offset, other int) bool {
+	return t.arms[innermost(t.arms, offset)].Holds(other)
+}

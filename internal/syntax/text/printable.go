@@ -51,3 +51,11 @@ func Count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun
 }
+
+// CutPunctuation parts a word of a sentence from the comma or full stop after it.
+func CutPunctuation(word string) (bare, punctuation string) {
+	if len(word) > 1 && Is(word, len(word)-1, ".,") {
+		return word[:len(word)-1], word[len(word)-1:]
+	}
+	return word, ""
+}
