@@ -1,44 +1,153 @@
 package repo
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+)
 
-// Overlay is the disk with an editor's buffers over it, by their real paths.
-type Overlay map[string]string
+// Texts is the snapshot of some files that are in memory.
+func Texts(contents map[string]string) Snapshot {
+	return texts{Listing(slices.Sorted(maps.Keys(contents))), contents}
+}
 
-// Read prefers a buffer.
-func (o Overlay) Read(path string) (string, error) {
-	if content, open := o[path]; open {
-		return content, nil
+type texts struct {
+	Listing
+	contents map[string]string
+}
+
+func (t texts) Stat(path string) Entry {
+	if _, found := t.contents[path]; found {
+		return Entry{Kind: File}
 	}
-	return Disk{}.Read(path)
+	return t.Implied(path)
 }
 
-// Resolve also finds a buffer that was never saved.
-func (o Overlay) Resolve(path, boundary string) (string, error) {
-	if _, open := o[path]; open && Within(path, boundary) {
-		return path, nil
+func (t texts) Read(path string) (string, error) {
+	if len(t.contents[path]) > MaxSize {
+		return "", ErrTooLarge
 	}
-	return Disk{}.Resolve(path, boundary)
+	return t.contents[path], t.Stat(path).Kind.Err()
 }
 
-// Expect has nothing to prepare.
-func (Overlay) Expect([]string) {}
+func (texts) Prefetch([]string) {}
 
-// List gives each file once.
-func (o Overlay) List(root string, selects func(path string) bool) []string {
-	return o.withUnsaved(Disk{}.List(root, selects), func(path string) bool { return Within(path, root) && selects(path) })
+// Listing is the sorted paths of a snapshot that has no others.
+type Listing []string
+
+// Files is for Snapshot.
+func (l Listing) Files() []string { return l }
+
+// Under is for Snapshot.
+func (l Listing) Under(dir string, _ int) []string { return Below(l, dir) }
+
+// Implied is the entry of a path that is not listed: a folder if any file is in it.
+func (l Listing) Implied(path string) Entry {
+	if path == "." || len(Below(l, path)) > 0 {
+		return Entry{Kind: Folder}
+	}
+	return Entry{}
 }
 
-// Contents does the same.
-func (o Overlay) Contents(dir string, most int) []string {
-	return o.withUnsaved(Disk{}.Contents(dir, most), func(path string) bool { return Within(path, dir) })
+// With lays some texts over a snapshot: edits, buffers or standard input.
+func With(base Snapshot, contents map[string]string) Snapshot {
+	top := Texts(contents)
+	return Overlay(base, top, top.Files())
 }
 
-func (o Overlay) withUnsaved(files []string, selects func(path string) bool) []string {
-	for path := range o {
-		if selects(path) && !slices.Contains(files, path) {
-			files = append(files, path)
+// Overlay takes some paths from another snapshot. One that is missing there is removed, and one outside the root is not listed.
+func Overlay(base, top Snapshot, paths []string) Snapshot {
+	o := &overlay{base: base, top: top, paths: PathsOf(paths)}
+	o.sorted = o.paths.Sorted()
+	o.present = Filter(o.sorted, func(path string) bool {
+		kind := top.Stat(path).Kind
+		return kind != Missing && kind != Folder
+	})
+	o.files = sync.OnceValue(func() []string { return o.merge(base.Files(), ".") })
+	return o
+}
+
+type overlay struct {
+	base, top       Snapshot
+	paths           Paths
+	sorted, present Listing
+	files           func() []string
+}
+
+// merge puts the overlay's files under a folder among the sorted ones of the base.
+func (o *overlay) merge(base []string, dir string) []string {
+	merged := make([]string, 0, len(base)+len(o.present))
+	for _, path := range Below(o.sorted, dir) {
+		at, isReplaced := slices.BinarySearch(base, path)
+		merged, base = append(merged, base[:at]...), base[at:]
+		if isReplaced {
+			base = base[1:]
+		}
+		if _, isPresent := slices.BinarySearch(o.present, path); isPresent && !IsOutside(path) {
+			merged = append(merged, path)
 		}
 	}
-	return files
+	return append(merged, base...)
+}
+
+func (o *overlay) Files() []string { return o.files() }
+
+func (o *overlay) Under(dir string, limit int) []string {
+	return o.merge(o.base.Under(dir, limit), dir)
+}
+
+func (o *overlay) of(path string) Snapshot {
+	if o.paths[path] {
+		return o.top
+	}
+	return o.base
+}
+
+func (o *overlay) Stat(path string) Entry {
+	return cmp.Or(o.of(path).Stat(path), o.present.Implied(path))
+}
+
+func (o *overlay) Read(path string) (string, error) { return o.of(path).Read(path) }
+
+func (o *overlay) Prefetch(paths []string) {
+	o.top.Prefetch(Filter(paths, func(path string) bool { return o.paths[path] }))
+	o.base.Prefetch(paths)
+}
+
+// Remember reads each file of a snapshot once, for a caller who checks it more than once.
+func Remember(s Snapshot) Snapshot { return &remembered{Snapshot: s} }
+
+type remembered struct {
+	Snapshot
+	contents Memo[string, content]
+}
+
+type content struct {
+	text string
+	err  error
+}
+
+func (r *remembered) Read(path string) (string, error) {
+	c := r.contents.Get(path, func() (c content) {
+		c.text, c.err = r.Snapshot.Read(path)
+		return c
+	})
+	return c.text, c.err
+}
+
+// Single is the snapshot of one file of the system under a name. It is read at once, since it may be a pipe.
+func Single(name, file string) Snapshot {
+	content, err := ReadFile(file)
+	return single{Texts(map[string]string{name: content}), err}
+}
+
+type single struct {
+	Snapshot
+	err error
+}
+
+func (s single) Read(path string) (string, error) {
+	content, err := s.Snapshot.Read(path)
+	return content, cmp.Or(err, s.err)
 }

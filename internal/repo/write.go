@@ -19,8 +19,8 @@ func Replace(ctx context.Context, path, old, content string) error {
 	if err != nil {
 		return err
 	}
-	if !info.Mode().IsRegular() {
-		return ErrSymlink
+	if !info.Mode().IsRegular() || RealPath(path) != path {
+		return ErrSpecial
 	}
 	spare, err := os.CreateTemp(filepath.Dir(path), ".manifest-guard-*.tmp")
 	if err != nil {

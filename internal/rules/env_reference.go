@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -97,12 +97,7 @@ func checkShellReference(p *Pass, v *value.Value) {
 	var edits []text.Edit
 	for _, at := range unexpanded(v) {
 		name := strings.Trim(at.Of(v.Text), "${}")
-		owner := set.OwnerOf(v.Host())
-		isFluxVariable := func(s set.Surroundings) bool {
-			variables, substituted := s.Variables(owner)
-			return substituted && variables.Names[name]
-		}
-		if p.Set.Holds(isFluxVariable) {
+		if variables := p.Deployed.Variables(deploy.OwnerOf(v.Host())); variables != nil && variables.Names[name] {
 			continue
 		}
 		if edits == nil {

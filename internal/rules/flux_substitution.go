@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/manifest-guard/manifest-guard/internal/flux"
-	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/envsubst"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -80,7 +80,7 @@ func reachesFlux(f *value.Field) bool {
 
 // suspect is an expression, with its case if Flux has no such variable.
 type suspect struct {
-	flux.Expression
+	envsubst.Expression
 	fault *Case
 	// nearest is the variable that a misspelt one means.
 	nearest string
@@ -98,7 +98,7 @@ func suspectsIn(v *value.Value) []suspect {
 	}
 	others := slices.Concat(unexpanded(v), droppedComments(v))
 	var suspects []suspect
-	for _, e := range flux.Expressions(v.Text) {
+	for _, e := range envsubst.Expressions(v.Text) {
 		switch {
 		case slices.ContainsFunc(others, e.Span.Overlaps):
 		case e.Name == "":
@@ -106,7 +106,7 @@ func suspectsIn(v *value.Value) []suspect {
 		case isOnCommentLine(v.Text, e.Span.Start):
 		case e.Foreign, isOwn(e.Name):
 			suspects = append(suspects, suspect{Expression: e, fault: ownVariable})
-		case e.Unset != flux.Default:
+		case e.Unset != envsubst.Default:
 			suspects = append(suspects, suspect{Expression: e, fault: unknownVariable})
 		}
 	}
@@ -131,22 +131,20 @@ func droppedComments(v *value.Value) (comments []text.Span) {
 }
 
 func reportExpressions(p *Pass, v *value.Value) {
-	suspects, owner := suspectsIn(v), set.OwnerOf(v.Field)
-	if len(suspects) == 0 {
+	variables := p.Deployed.Variables(deploy.OwnerOf(v.Field))
+	if variables == nil {
 		return
 	}
-	faults, _ := set.Ask(p.Set, func(s set.Surroundings) ([]suspect, bool) {
-		variables, substituted := s.Variables(owner)
-		faults := slices.DeleteFunc(slices.Clone(suspects), func(e suspect) bool {
-			return !substituted || e.Name != "" && variables.Names[e.Name] || e.fault == unknownVariable && !variables.Complete
-		})
-		for i, e := range faults {
-			if e.fault == unknownVariable {
-				faults[i].nearest = names.Nearest(e.Name, slices.Sorted(maps.Keys(variables.Names)))
-			}
-		}
-		return faults, len(faults) > 0
+	faults := slices.DeleteFunc(suspectsIn(v), func(e suspect) bool {
+		return (e.Name != "" && variables.Names[e.Name]) || (e.fault == unknownVariable && !variables.Complete)
 	})
+	via := variables.Via
+	for i, e := range faults {
+		if e.fault == unknownVariable {
+			faults[i].nearest = names.Nearest(e.Name, slices.Sorted(maps.Keys(variables.Names)))
+			via = slices.Concat(variables.Via, variables.Sources)
+		}
+	}
 	if len(faults) == 0 {
 		return
 	}
@@ -167,5 +165,5 @@ func reportExpressions(p *Pass, v *value.Value) {
 	for i, e := range faults {
 		escapes[i] = text.Replace(e.Span.Start, e.Span.Start, "$")
 	}
-	p.Report(Finding{Case: worst.fault, Words: words, In: v, At: worst.Span, Repaired: text.Apply(v.Text, escapes)})
+	p.Report(Finding{Case: worst.fault, Words: words, In: v, At: worst.Span, Repaired: text.Apply(v.Text, escapes), Via: via})
 }

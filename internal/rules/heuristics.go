@@ -9,6 +9,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
@@ -193,4 +194,14 @@ func namesList(key string) bool {
 func allowsTrailingCommas(file string) bool {
 	stem, _, _ := strings.Cut(strings.ToLower(file), ".")
 	return slices.Contains([]string{"appsettings", "ocelot", "tsconfig", "jsconfig", "devcontainer", "renovate"}, stem)
+}
+
+var (
+	testFolder = text.Pattern(`(?i)(^|/)_*(tests?|testdata|golden|baselines?|snapshots?|fixtures?)_*/`)
+	helmMark   = text.Pattern(`managed-by["']?: ["']?Helm|helm\.sh/chart|(?m:^# Source: )`)
+)
+
+// isRecordedByTests reports whether a file has Helm's objects, and stands in a folder of tests.
+func isRecordedByTests(file *value.Value) bool {
+	return testFolder().MatchString(file.Name) && helmMark().MatchString(file.Text)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -25,6 +25,8 @@ type Finding struct {
 	Spelling document.Spelling
 	// Related is another field that an ignore comment for this finding may stand by.
 	Related *value.Field
+	// Via are the places in other files that have a part in the finding.
+	Via []deploy.Place
 	// Basis is what the finding rests on in other files. If that changes, the finding is a new one.
 	Basis string
 
@@ -58,13 +60,16 @@ type Judge interface {
 
 // Pass runs the rules on one document of a file, and on those embedded in it.
 type Pass struct {
-	Set   *set.View
-	Judge Judge
-	Now   time.Time
+	// Deployed is what the builds say of the file.
+	Deployed *deploy.File
+	// StringDefault finds the string that the defaults of a chart have under some keys.
+	StringDefault func(chart string, keys []string) (deploy.Place, bool)
+	Judge         Judge
+	Now           time.Time
 	// Rendered says that the values come from a chart, where any of them may be secret by its name in a values file.
 	Rendered bool
-	// Skips say what the rules could not check.
-	Skips []string
+	// Gaps say what the rules could not check.
+	Gaps []string
 
 	findings []Finding
 	subject  Finding // what the running rule looks at

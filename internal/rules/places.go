@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -63,7 +62,8 @@ func isRespelt(p *Pass, f *value.Field) bool {
 	if f.Doc.IsPatch() {
 		return !f.Doc.IsJSONPatch()
 	}
-	return f.Doc.Layer == "" && p.Set.Holds(set.Surroundings.IsKustomized)
+	_, isKustomized := p.Deployed.Kustomized()
+	return f.Doc.Layer == "" && isKustomized
 }
 
 // isOwnAnnotation reports whether a field is an annotation of an object that kustomize takes as one, and not of one nested in it.

@@ -60,7 +60,7 @@ func checkScriptContinuation(p *Pass, v *value.Value) {
 	}
 	gaps, parses := shell.BrokenContinuations(v.Text, v.Folds())
 	if !parses {
-		p.Skips = append(p.Skips, "a script with a space after a backslash does not parse as bash, or is too long")
+		p.Gaps = append(p.Gaps, "a script with a space after a backslash does not parse as bash, or is too long")
 	}
 	for _, gap := range gaps {
 		if text.Is(v.Text, gap.End, "\n") {

@@ -4,7 +4,7 @@ import (
 	"crypto"
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -33,31 +33,25 @@ var (
 )
 
 func checkTLSKeyPair(p *Pass, v *value.Value) {
-	if !isSecretEntry(v) || !v.Object.IsSecret() || !isSoundPEM(v) {
+	if !isSecretEntry(v) || v.Name != "tls.key" || !v.Object.IsSecret() || !isSoundPEM(v) {
 		return
 	}
-	name := set.NameOf(v.Object)
-	switch generated := name.Kustomization != ""; {
-	case generated && v.Name == "tls.crt":
-		p.Set.Told.AddChain(name, v.PEM.Summary())
-	case v.Name != "tls.key":
-	case generated:
-		chain, known := set.Ask(p.Set, func(s set.Surroundings) (pem.Summary, bool) { return s.Chain(name) })
-		if known {
-			reportPair(p, v.PEM.Summary(), chain, nil)
+	if content, at, found := p.Deployed.Sibling(deploy.NameOf(v.Object), "tls.crt"); found {
+		if chain := pem.Scan(content, true); chain.Sound() {
+			reportPair(p, v, chain, Finding{Via: []deploy.Place{at}})
 		}
-	case v.Object.Entry("tls.key") == v.Field:
-		if chain := v.Object.Entry("tls.crt"); chain != nil && isSoundPEM(chain.Value.Received()) {
-			reportPair(p, v.PEM.Summary(), chain.Value.Received().PEM.Summary(), chain)
-		}
+	} else if chain := v.Object.Entry("tls.crt"); chain != nil && v.Object.Entry("tls.key") == v.Field && isSoundPEM(chain.Value.Received()) {
+		reportPair(p, v, chain.Value.Received().PEM, Finding{Related: chain})
 	}
 }
 
 func isSoundPEM(v *value.Value) bool { return v != nil && v.PEM != nil && v.PEM.Sound() }
 
-func reportPair(p *Pass, key, chain pem.Summary, chainField *value.Field) {
-	if c := pairCase(key, chain); c != nil {
-		p.Report(Finding{Case: c, Related: chainField, Basis: chain.Digest})
+func reportPair(p *Pass, key *value.Value, chain *pem.PEM, found Finding) {
+	certificates := chain.Summary()
+	found.Case, found.Basis = pairCase(key.PEM.Summary(), certificates), certificates.Digest
+	if found.Case != nil {
+		p.Report(found)
 	}
 }
 

@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
@@ -51,7 +51,7 @@ var (
 		Remedy:      "encode it, or move it to stringData",
 	}
 	binaryInEnv = &Case{
-		Severity: Warning, Fix: Unsafe, When: "Secret `data` that is no text, where the set uses it as an env variable",
+		Severity: Warning, Fix: Unsafe, When: "Secret `data` that is no text, where its build uses it as an env variable",
 		Headline:    "decodes to bytes that are no text, and is used as an env variable",
 		Consequence: "the container gets junk, or fails to start",
 		Remedy:      "if the base64 itself is the secret, encode it once more",
@@ -71,17 +71,24 @@ func checkValueEncoding(p *Pass, v *value.Value) {
 	case !isData || v.Base64 == nil || v.Base64.Fault != b64.Canonical || text.IsText(v.Base64.Decoded):
 	case readsAsSpokenWord(v.Text):
 		p.Report(Finding{Case: neverEncoded, Repaired: b64.Encode(v.Text)})
-	case isUsedAsEnv(p, set.OwnerOf(v.Field), v.Name):
-		p.Report(Finding{Case: binaryInEnv, Repaired: b64.Encode(v.Text)})
+	default:
+		if via := usesAsEnv(p, deploy.OwnerOf(v.Field), v.Name); via != nil {
+			p.Report(Finding{Case: binaryInEnv, Repaired: b64.Encode(v.Text), Via: via})
+		}
 	}
 }
 
-func isUsedAsEnv(p *Pass, secret set.Name, key string) bool {
-	// A file that envFrom takes along is not meant as a variable.
-	uses := func(r set.Reference) bool { return r.AsEnv && (r.Key == key || r.Key == set.Any && !namesFile(key)) }
-	return p.Set.Holds(func(s set.Surroundings) bool {
-		return slices.ContainsFunc(s.Sets(secret), func(known set.Knowledge) bool { return slices.ContainsFunc(known.References, uses) })
-	})
+// usesAsEnv lists the files that make a variable of a Secret's entry, and what leads to them.
+func usesAsEnv(p *Pass, secret deploy.Name, key string) (via []deploy.Place) {
+	for _, in := range p.Deployed.InputsOf(secret) {
+		for r, reader := range in.Readers(secret) {
+			// A file that envFrom takes along is not meant as a variable.
+			if r.AsEnv && (r.Key == key || (r.Key == deploy.Any && !namesFile(key))) {
+				via = slices.Concat(via, []deploy.Place{{Path: reader.Path}}, reader.Via(), in.Via())
+			}
+		}
+	}
+	return via
 }
 
 // misencodedPEM finds the PEM that a delivered value would be, but for its encoding. It has no case if there is none.

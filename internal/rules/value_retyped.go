@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/set"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
@@ -57,8 +57,8 @@ var (
 )
 
 func checkValueRetyped(p *Pass, f *value.Field) {
-	quote := func(c *Case, v *value.Value, reading string) {
-		p.Report(Finding{Case: c, Words: Words{"reading": reading}, In: v, Repaired: v.Text, Spelling: document.Quoted})
+	quote := func(c *Case, v *value.Value, reading string, via ...deploy.Place) {
+		p.Report(Finding{Case: c, Words: Words{"reading": reading}, In: v, Repaired: v.Text, Spelling: document.Quoted, Via: via})
 	}
 	keeps := func(n *document.Node) bool { return n.IsOldBoolean() && isRespelt(p, f) }
 	if key := f.Key.Resolved(); f.Type.Role.IsEntry() && key != nil && key.AsKey() != key.Value && !keeps(key) {
@@ -70,18 +70,23 @@ func checkValueRetyped(p *Pass, f *value.Field) {
 	}
 	switch n := f.Node; {
 	case f.Value == nil:
-	case f.Type.InValues && n.Printed() != n.Value && isMeantAsText(p, f) && !keeps(n):
+	case f.Type.InValues && n.Printed() != n.Value && !keeps(n):
+		via, isText := meantAsText(p, f)
+		if !isText {
+			return
+		}
 		c := changedByHelm
 		if isLongInteger(n.Value) {
 			c = longInteger
 		}
-		quote(c, f.Value, p.shown(f.Value, n.Printed(), "another "+typeName(n)))
+		quote(c, f.Value, p.shown(f.Value, n.Printed(), "another "+typeName(n)), via...)
 	case isTextDate(f) && isRespelt(p, f):
 		c := changedDate
 		if f.Type.Role == schema.Label {
 			c = dateInLabel
 		}
-		quote(c, f.Value, p.shown(f.Value, n.Kustomized(), "a time, with T00:00:00Z after it"))
+		via, _ := p.Deployed.Kustomized()
+		quote(c, f.Value, p.shown(f.Value, n.Kustomized(), "a time, with T00:00:00Z after it"), via...)
 	}
 }
 
@@ -92,11 +97,15 @@ func isTextDate(f *value.Field) bool {
 	return needsString(f) && !isOwnAnnotation(f) || f.Type.InValues && (namesIdentifier(f.Name) || f.Type.Role == schema.EnvValue)
 }
 
-func isMeantAsText(p *Pass, f *value.Field) bool {
+// meantAsText goes by the name of a field of Helm values, or by the default that it overrides.
+func meantAsText(p *Pass, f *value.Field) (via []deploy.Place, is bool) {
 	if namesIdentifier(f.Name) {
-		return f.Node.Type == document.Number
+		return nil, f.Node.Type == document.Number
 	}
 	chart, keys, found := f.ValuesPath()
-	return found && !slices.ContainsFunc(keys, namesQuantity) &&
-		p.Set.Holds(func(s set.Surroundings) bool { return s.HasStringDefault(chart, keys) })
+	if !found || p.Rendered || slices.ContainsFunc(keys, namesQuantity) {
+		return nil, false
+	}
+	at, is := p.StringDefault(chart, keys)
+	return []deploy.Place{at}, is
 }

@@ -44,7 +44,7 @@ func (f *File) isValues() bool {
 	return f.Part == ChartValues || (f.Part != ChartTemplate && f.Part != ChartRendering && IsValuesName(f.Name))
 }
 
-// Use is one way in which a kustomization reads a file.
+// Use is one way in which a kustomization reads a file, other than as a resource.
 type Use struct {
 	As Reading
 	// Object is what a generator makes, or a patch's target.
@@ -89,7 +89,8 @@ func (f *File) hasDocuments() bool {
 		return isYAMLName(f.Name)
 	}
 	// A helper has pieces of documents, which only a rendering puts together.
-	return !f.IsPEM() && (f.Part != ChartTemplate || Selects(f.Name))
+	isChartsOwn := f.Part == ChartTemplate || (f.Part == ChartFile && !f.Named)
+	return !f.IsPEM() && (!isChartsOwn || Selects(f.Name))
 }
 
 // Root is the value of a file.

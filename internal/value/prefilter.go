@@ -67,3 +67,15 @@ func hasKey(source, key string) bool {
 	}
 	return false
 }
+
+// EscapesLetters reports whether a text spells some letter as an escape, so that a search for a word may miss it.
+func EscapesLetters(source string) bool {
+	for at := range text.Occurrences(source, `\`) {
+		for _, escape := range [...]string{`\x`, `\u00`, `\U000000`} {
+			if strings.HasPrefix(source[at:], escape) && text.Is(source, at+len(escape), "4567") {
+				return true
+			}
+		}
+	}
+	return false
+}

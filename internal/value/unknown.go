@@ -112,3 +112,15 @@ func (d *Document) actionExplains() bool {
 	near := text.Span{Start: above, End: text.LineEnd(source, at)}
 	return d.Template.Foreign || d.Template.HasBranches() || d.Template.PrintsLinesIn(d.Span) || len(d.Template.ActionsIn(near)) > 0
 }
+
+// AwaitsOtherTool reports whether a file of a chart has the syntax of a tool that reads it before Helm does.
+func AwaitsOtherTool(source string, fault int) bool {
+	line := strings.TrimSpace(source[text.LineStart(source, fault):text.LineEnd(source, fault)])
+	return foreignStatement().MatchString(source) || variableLine().MatchString(line) || (template.IsForeign(source) && foreignAction().MatchString(source))
+}
+
+var (
+	foreignStatement = text.Pattern(`\{%[ -]|<%=`)
+	// foreignAction starts with a variable, which in Go's templates has a dot or a $ before it.
+	foreignAction = text.Pattern(`\{\{ *[#/^]?[a-z]\w*[._]`)
+)

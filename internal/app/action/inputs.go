@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
@@ -48,7 +48,7 @@ func BadInput(name string, err error) error { return fmt.Errorf("the input %s: %
 func splitPaths(value, dir string) (paths []string) {
 	for line := range text.Lines(value) {
 		names := []string{strings.TrimSpace(line)}
-		if _, err := os.Lstat(Locate(dir, names[0])); err != nil {
+		if _, err := os.Lstat(repo.Absolute(dir, names[0])); err != nil {
 			names = strings.Fields(line)
 		}
 		for _, name := range names {
@@ -64,12 +64,4 @@ func asOperand(name string) string {
 		return "./" + name
 	}
 	return name
-}
-
-// Locate is where the path in an input leads from the folder dir.
-func Locate(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
 }

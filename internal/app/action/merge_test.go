@@ -8,8 +8,8 @@ import (
 )
 
 func TestSurviving(t *testing.T) {
-	in := func(objects ...string) []engine.Finding {
-		findings := make([]engine.Finding, len(objects))
+	in := func(objects ...string) []engine.Diagnostic {
+		findings := make([]engine.Diagnostic, len(objects))
 		for i, object := range objects {
 			findings[i].Key = engine.Key{Rule: "some-rule", Object: object, Path: "data.key"}
 		}

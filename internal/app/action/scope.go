@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/repo/git"
 )
@@ -25,13 +24,12 @@ type Scope struct {
 	// Notice says how the run differs from what the inputs asked for, if it does.
 	Notice string
 
-	repo    *git.Repo
-	onlyNew bool
+	repo *git.Repo
 }
 
 // FindScope works out what to check in the folder dir. An unknown base means every file, never none.
 func FindScope(dir string, in *Inputs, event *Event) (*Scope, error) {
-	s := &Scope{onlyNew: in.OnlyNew}
+	s := &Scope{}
 	switch {
 	case !in.ChangedOnly && (in.OnlyNew || in.Base != ""):
 		return s.everything(in, errors.New("changed-only is false")), nil
@@ -79,46 +77,49 @@ func (s *Scope) open(dir string, paths []string, event *Event) (checkout, error)
 	if root == "" {
 		return checkout{}, errors.New("there is no git repository here")
 	}
-	repo, err := git.OpenTrusted(root)
+	opened, err := git.OpenTrusted(root)
 	if err != nil {
 		return checkout{}, err
 	}
-	s.repo = repo
-	head, ok := repo.Commit("HEAD")
+	s.repo = opened
+	head, ok := opened.Commit("HEAD")
 	if !ok {
 		return checkout{}, errors.New("the repository has no commit")
 	}
 	for _, name := range paths {
 		// What an earlier step rendered is in no commit, so it would never count as changed.
-		if path, err := filepath.EvalSymlinks(Locate(dir, name)); err == nil && path != repo.Root && !repo.Tracks(path) {
+		if path, err := filepath.EvalSymlinks(repo.Absolute(dir, name)); err == nil && path != opened.Root && !opened.Tracks(path) {
 			return checkout{}, fmt.Errorf("git tracks nothing in %q", name)
 		}
 	}
-	return checkout{repo, head, event}, nil
+	return checkout{opened, head, event}, nil
 }
 
+// compare reads a pull request's own files from its head, whose lines the annotations need, and all others from the test merge.
 func (s *Scope) compare(c comparison) error {
-	changes, err := s.repo.Between(c.base, c.tip, c.content)
-	if err != nil {
+	changes, err := s.repo.Between(c.base, c.tip)
+	if err := cmp.Or(err, s.repo.FindMissing(c.base, c.tip, c.content)); err != nil {
 		return err
-	}
-	merged, err := s.repo.Between(c.base, c.tip, c.tip)
-	err = cmp.Or(err, s.repo.FindMissing(c.base, c.tip, c.content))
-	if err != nil {
-		return err
-	}
-	trees := []repo.Tree{changes.After, merged.After}
-	if s.onlyNew {
-		trees = append(trees, changes.Before)
-	}
-	if err := s.repo.Prefetch(scan.FirstReads(changes), trees...); err != nil {
-		s.Notice = fmt.Sprintf("Some changed files are %v. Those on disk are read from there, and the rest are skipped.", err)
 	}
 	if c.content != c.tip {
-		s.Merged, changes.After = merged, headOrMerge{changes.After, merged.After}
+		head, err := s.repo.Tree(c.content)
+		if err != nil {
+			return err
+		}
+		// A file that the base branch has since renamed is only in the test merge.
+		inHead := repo.Filter(changes.Changed, func(path string) bool { return head.Stat(path).Kind != repo.Missing })
+		s.Merged = new(*changes)
+		changes.After = repo.Overlay(changes.After, head, inHead)
 	}
 	s.Changes, s.Base, s.Commit = changes, c.base, c.content
 	return nil
+}
+
+// NoteUnfetched adds to the notice if a partial clone could not get a file that the check wanted.
+func (s *Scope) NoteUnfetched() {
+	if s.repo != nil && s.repo.FetchFailure() != nil {
+		s.Notice = fmt.Sprintf("Some files are %v. Those on disk are read from there, and the rest are skipped.", s.repo.FetchFailure())
+	}
 }
 
 func (s *Scope) everything(in *Inputs, reason error) *Scope {

@@ -181,10 +181,10 @@ func TestPullRequestIsReadFromItsHead(t *testing.T) {
 	for _, base := range []string{"", "main"} {
 		clone := h.checkOut(t, h.merge, false)
 		after := clone.scope(Inputs{Base: base}, h.pullRequest()).Changes.After
-		if got, err := after.Read(filepath.Join(clone.dir, "both")); got != middle+"topic\n" {
+		if got, err := after.Read("both"); got != middle+"topic\n" {
 			t.Errorf("a file that both sides edited reads %q (%v)", got, err)
 		}
-		if got, err := after.Read(filepath.Join(clone.dir, "renamed")); !strings.HasSuffix(got, "topic\n") {
+		if got, err := after.Read("renamed"); !strings.HasSuffix(got, "topic\n") {
 			t.Errorf("a file that the base renamed reads %q (%v)", got, err)
 		}
 	}
@@ -199,7 +199,7 @@ func TestSparseCheckoutStaysShallow(t *testing.T) {
 	clone.git("sparse-checkout", "set", "--no-cone", "/theirs")
 	clone.git("switch", "-q", "--detach", h.merge)
 	after := clone.scope(Inputs{}, h.pullRequest()).Changes.After
-	if got, err := after.Read(filepath.Join(clone.dir, "both")); got != middle+"topic\n" {
+	if got, err := after.Read("both"); got != middle+"topic\n" {
 		t.Errorf("a file that is not on disk reads %q (%v)", got, err)
 	}
 	if commits := clone.git("rev-list", "--count", h.main); commits != "1" {

@@ -69,7 +69,7 @@ func (r *Run) summary(limit int) string {
 		repairs = append(repairs, row("td", code(place(repair.File)), fmt.Sprint(repair.Fixed)))
 	}
 	for _, skip := range r.Result.Skipped {
-		skips = append(skips, row("td", code(place(skip.File)), prose(skip.Reason)))
+		skips = append(skips, row("td", code(place(skip.Path)), prose(skip.Reason)))
 	}
 	p.table("The run is incomplete", []string{"Reason"}, failures)
 	p.table("Findings", []string{"Severity", "Place", "Rule", "Message"}, findings)
@@ -81,7 +81,7 @@ func (r *Run) summary(limit int) string {
 	return p.String()
 }
 
-func (r *Run) place(f *engine.Finding) string {
+func (r *Run) place(f *engine.Diagnostic) string {
 	name := code(fmt.Sprintf("%s:%d", report.FromRoot(r.Result, f.File), f.Start.Line))
 	file := report.HostPath(r.Result, f.File)
 	if r.blobs == "" || file == "" {
@@ -90,7 +90,7 @@ func (r *Run) place(f *engine.Finding) string {
 	return link(fmt.Sprintf("%s%s#L%d", r.blobs, (&url.URL{Path: file}).EscapedPath(), f.Start.Line), name)
 }
 
-func excerpt(f *engine.Finding) string {
+func excerpt(f *engine.Diagnostic) string {
 	before, marked, after := report.Visible(f.Excerpt)
 	return "<pre>" + escape(strings.TrimLeft(before, " ")) + "<ins>" + escape(marked) + "</ins>" + escape(after) + "</pre>"
 }

@@ -14,17 +14,18 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo/git"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 )
 
-func finding(file string, severity rules.Severity, fix rules.Fix) engine.Finding {
-	f := engine.Finding{Identity: engine.Identity{Severity: severity}, Fix: fix, Headline: "a fault", Consequence: "it breaks", Remedy: "mend it"}
+func finding(file string, severity rules.Severity, fix rules.Fix) engine.Diagnostic {
+	f := engine.Diagnostic{Identity: engine.Identity{Severity: severity}, Fix: fix, Headline: "a fault", Consequence: "it breaks", Remedy: "mend it"}
 	f.File, f.Key.Rule, f.Start.Line = file, "some-rule", 1
 	return f
 }
 
-func runOf(findings ...engine.Finding) *Run {
+func runOf(findings ...engine.Diagnostic) *Run {
 	return &Run{
 		Inputs: &Inputs{Paths: []string{"."}}, Scope: &Scope{}, Result: &scan.Result{Folder: ".", Findings: findings},
 	}
@@ -39,7 +40,7 @@ func TestSummaryKeepsUntrustedTextAsText(t *testing.T) {
 	r.Scope.Notice = hostile
 	r.Result.Folder = hostile
 	r.Result.Errors = []error{errors.New(hostile)}
-	r.Result.Skipped, r.Result.Repairs = []scan.Skip{{File: hostile, Reason: hostile}}, []scan.Repair{{File: hostile, Fixed: 1}}
+	r.Result.Skipped, r.Result.Repairs = []deploy.Gap{{Path: hostile, Reason: hostile}}, []scan.Repair{{File: hostile, Fixed: 1}}
 
 	summary, seen := r.summary(maxSummary), 0
 	ownTags := regexp.MustCompile(`</?(p|tr|td|code|pre|ins|a)>|<a href="[^"<> ]*">`)

@@ -51,7 +51,7 @@ func (a *app) action() error {
 	}
 	var sarif reportFile
 	if in.SARIFFile != "" {
-		sarif, err = newReportFile("sarif", action.Locate(a.dir, in.SARIFFile))
+		sarif, err = newReportFile("sarif", repo.Absolute(a.dir, in.SARIFFile))
 		if err != nil {
 			return action.BadInput("sarif-file", err)
 		}
@@ -90,7 +90,7 @@ func (a *app) action() error {
 
 // enter makes a folder the one that names are relative to.
 func (a *app) enter(name string) error {
-	dir, err := filepath.EvalSymlinks(action.Locate(a.dir, name))
+	dir, err := filepath.EvalSymlinks(repo.Absolute(a.dir, name))
 	if err != nil {
 		return err
 	}
@@ -108,13 +108,14 @@ func (a *app) scanScope(request *scan.Request, in *action.Inputs, scope *action.
 	request.Trusted = true // in a container job, the checkout belongs to another user
 	request.Changes, request.OnlyNew = scope.Changes, in.OnlyNew && scope.Changes != nil
 	if in.Fix {
-		request.Options.Fix, request.DropRepaired = rules.Safe, true
+		request.Fix, request.DropRepaired = rules.Safe, true
 	}
 	result, err := a.scan(request)
+	scope.NoteUnfetched()
 	if err != nil || scope.Merged == nil || len(result.Findings) == 0 {
 		return result, err
 	}
-	request.Changes, request.Options.Fix = scope.Merged, rules.NoFix
+	request.Changes, request.Fix = scope.Merged, rules.NoFix
 	merged, err := a.scan(request)
 	if err == nil && len(merged.Errors) == 0 {
 		result.Findings = action.Surviving(result.Findings, merged.Findings)

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,7 @@ type checkFlags struct {
 	staged, onlyNew   bool
 	since             string
 	sinceGiven        bool
-	asWalk            bool
+	asWalk, deleted   bool
 	format, failOn    string
 	reports, values   []string
 	verbose           bool
@@ -60,7 +61,8 @@ Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
 	flags.BoolVar(&f.staged, "staged", false, "check what is staged, as it stands in the index")
 	flags.StringVar(&f.since, "since", "", "check files changed since the merge base with `REF`")
 	flags.BoolVar(&f.onlyNew, "only-new", false, "with --staged or --since, drop findings that the base had")
-	flags.BoolVar(&f.asWalk, asWalkFlag, false, "of the named files, check only the kinds that a walk would")
+	flags.BoolVar(&f.asWalk, asWalkFlag, false, "take the named files for changed ones, and check those that a walk or a build reads")
+	flags.BoolVar(&f.deleted, "deleted", false, "with --as-walk, also check what the files deleted since HEAD leave broken")
 	flags.StringArrayVar(&f.values, "values", nil, "render the charts with this values `FILE`; repeatable, and a later one wins")
 	flags.StringVar(&f.format, "format", "", "the report's `FORMAT`: "+report.Names+" (default text; github in Actions)")
 	flags.StringArrayVar(&f.reports, "report", nil, "also write a report to a file, as `FORMAT=PATH`; repeatable")
@@ -74,6 +76,8 @@ func (f *checkFlags) validate(request *scan.Request) error {
 	switch changed := f.staged || f.sinceGiven; {
 	case f.unsafe && !f.fix && !f.diff:
 		return errors.New("--unsafe-fixes needs --fix or --diff")
+	case f.deleted && !f.asWalk:
+		return errors.New("--deleted needs --as-walk")
 	case f.staged && f.sinceGiven:
 		return errors.New("give --staged or --since, not both")
 	case f.onlyNew && !changed:
@@ -112,10 +116,11 @@ func (a *app) check(f *checkFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	request.AsWalk = f.asWalk
+	request.AsWalk, request.Deleted = f.asWalk, f.deleted
+	request.Since = os.Getenv("PRE_COMMIT_FROM_REF") // pre-commit run --from-ref sets it
 	request.OnlyNew = f.onlyNew
-	request.Options.Fix = f.grade()
-	request.Options.Diff = f.diff
+	request.Fix = f.grade()
+	request.Diff = f.diff
 	request.Values = f.values
 	if f.staged || f.sinceGiven {
 		repo, err := git.Open(a.dir)

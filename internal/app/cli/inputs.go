@@ -1,18 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/check"
 	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -50,54 +51,42 @@ func (a *app) request(f *inputFlags, paths []string) (*scan.Request, error) {
 	case slices.Contains(paths, ""):
 		return nil, errors.New("a path is empty")
 	}
-	var err error
-	request.Settings, err = a.settings(f.config)
-	if err != nil {
-		return nil, err
-	}
-	return request, request.Settings.Exclude(a.dir, f.exclude)
+	return request, a.addSettings(request, f)
 }
 
-func (a *app) settings(name string) (*config.Settings, error) {
-	path := name
-	if name == "" {
-		path = config.Find(a.dir, repo.RepositoryRoot(a.dir))
-		if path == "" {
-			return &config.Settings{}, nil
-		}
-		name, _ = filepath.Rel(a.dir, path) // both are absolute, on one volume
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(a.dir, path)
+// addSettings reads those that the flags or the current folder give, so that an error in them stops the run before it starts.
+func (a *app) addSettings(request *scan.Request, f *inputFlags) (err error) {
+	given := &request.Settings
+	given.Flags, err = config.Excluding(a.dir, f.exclude)
+	given.Replaces = f.config != ""
+	request.SettingsFile = config.Find(a.dir, repo.RepositoryRoot(a.dir))
+	if given.Replaces {
+		request.SettingsFile = repo.Absolute(a.dir, f.config)
 	}
-	content, err := repo.ReadFile(path)
-	dir := filepath.Dir(path)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+	if err != nil || request.SettingsFile == "" {
+		return err
 	}
+	given.Outer, err = scan.ReadSettings(request.SettingsFile)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, repo.Cause(err))
+		return fmt.Errorf("%s: %w", cmp.Or(f.config, repo.Relative(a.dir, request.SettingsFile)), err)
 	}
-	settings, err := config.Parse(content, dir)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return settings, nil
+	return nil
 }
 
 // scan runs a request, showing progress on a terminal.
 func (a *app) scan(request *scan.Request) (*scan.Result, error) {
 	ctx := context.Background()
-	if request.Options.Fix != rules.NoFix && request.Stream == nil {
+	if request.Fix != rules.NoFix && request.Stream == nil {
 		// A write in progress gets to clean up. Any other run may simply die.
 		var stop context.CancelFunc
 		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 	}
 	if isTerminal(a.stderr) && request.Stream == nil {
-		request.Progress = &scan.Progress{}
+		request.Progress = &check.Progress{}
 		defer showProgress(a.stderr, request.Progress)()
 	}
-	if len(request.Paths) == 0 && request.Changes == nil {
+	if len(request.Paths) == 0 && request.Changes == nil && !request.Deleted {
 		request.Paths = []string{"."}
 	}
 	return scan.Run(ctx, request)

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/manifest-guard/manifest-guard/internal/app/report"
-	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
@@ -55,7 +55,7 @@ func (a *app) inspect(f *inspectFlags, paths []string) error {
 	}
 	for _, finding := range result.Findings {
 		if finding.Key.Rule == rules.ParseError.Name {
-			result.Skipped = append(result.Skipped, scan.Skip{File: finding.File, Reason: fmt.Sprintf("line %d: %s", finding.Start.Line, finding.Headline)})
+			result.Skipped = append(result.Skipped, deploy.Gap{Path: finding.File, Reason: fmt.Sprintf("line %d: %s", finding.Start.Line, finding.Headline)})
 		}
 	}
 	all := len(result.Values)

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/check"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 // showProgress keeps a count on one line of a terminal, once a second has passed. The function that it returns erases the line.
-func showProgress(terminal io.Writer, progress *scan.Progress) (stop func()) {
+func showProgress(terminal io.Writer, progress *check.Progress) (stop func()) {
 	done := make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {

@@ -6,7 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/check"
 )
 
 func TestProgressShowsAfterASecondAndCleansUp(t *testing.T) {
@@ -16,7 +16,7 @@ func TestProgressShowsAfterASecondAndCleansUp(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var terminal strings.Builder
-			progress := &scan.Progress{}
+			progress := &check.Progress{}
 			progress.Total.Store(5)
 			progress.Done.Store(2)
 			stop := showProgress(&terminal, progress)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/manifest-guard/manifest-guard/internal/app/report"
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
@@ -28,15 +29,15 @@ func (s *server) publish() {
 			continue
 		}
 		b.findings, b.due = nil, false
-		s.with(b, func(buffers *scan.Buffers) { b.findings = buffers.Check(b.path, rules.NoFix).Findings })
+		err := s.check(b, engine.Options{Editing: true}, func(checked *scan.Buffer) { b.findings = checked.Findings })
 		b.findings = b.findings[:min(len(b.findings), maxDiagnostics)]
 		diagnostics := []diagnostic{}
 		ruler := newRuler(b.text, s.encoding)
 		for _, f := range b.findings {
 			diagnostics = append(diagnostics, diagnose(f, ruler))
 		}
-		if b.project != nil && b.project.err != nil && filepath.Base(b.path) == config.FileName {
-			diagnostics = append(diagnostics, diagnostic{Severity: severityError, Source: name, Message: b.project.err.Error()})
+		if err != nil && filepath.Base(b.path) == config.FileName {
+			diagnostics = append(diagnostics, diagnostic{Severity: severityError, Source: name, Message: err.Error()})
 		}
 		if b.published == nil || !slices.Equal(diagnostics, b.published) {
 			b.published = diagnostics
@@ -45,28 +46,30 @@ func (s *server) publish() {
 	}
 }
 
-// with runs a check. Broken settings give none, since the defaults might raise what they turn off.
-func (s *server) with(b *buffer, check func(*scan.Buffers)) {
+// check hands the check of a buffer to use. Broken settings give none, since the defaults might raise what they turn off.
+// It returns their error, which it has told the editor of.
+func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)) error {
 	// A fault of this program on one half-typed text must not end the session. What it says may quote the text.
 	defer func() {
 		if recover() != nil {
 			notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; manifest-guard on the saved file shows where"})
 		}
 	}()
-	p := s.projectOf(b)
-	if p.err == nil {
-		check(p.Buffers)
-		return
+	checked, err := s.checker.Check(b.path, options)
+	if err == nil {
+		use(checked)
+		return nil
 	}
 	// One that is being typed has its own diagnostic.
 	isOpen := func(path string) bool { return filepath.Base(path) == config.FileName }
-	if p.err.Error() != s.complaint && !slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), isOpen) {
-		s.complaint = p.err.Error()
+	if err.Error() != s.complaint && !slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), isOpen) {
+		s.complaint = err.Error()
 		notify(s, "window/showMessage", messageParams{severityError, name + " checks nothing until this is mended: " + s.complaint})
 	}
+	return err
 }
 
-func diagnose(f engine.Finding, r *ruler) diagnostic {
+func diagnose(f engine.Diagnostic, r *ruler) diagnostic {
 	f.Fix = rules.NoFix // the editor offers it, and no flag is needed
 	severity := [...]int{rules.Note: severityHint, rules.Warning: severityWarning, rules.Error: severityError}[f.Severity]
 	return diagnostic{Range: r.span(f.Span), Severity: severity, Code: f.Key.Rule, Source: name, Message: text.Printable(f.Message())}
@@ -105,12 +108,12 @@ func isWanted(kind string, only []string) bool {
 
 // safeFixes is what --fix does, through all its rounds, or nil.
 func (s *server) safeFixes(b *buffer) (edit *text.Edit) {
-	if !slices.ContainsFunc(b.findings, func(f engine.Finding) bool { return rules.Safe.Makes(f.Fix, f.Severity) }) {
+	if !slices.ContainsFunc(b.findings, func(f engine.Diagnostic) bool { return rules.Safe.Makes(f.Fix, f.Severity) }) {
 		return nil
 	}
-	s.with(b, func(buffers *scan.Buffers) {
-		if result := buffers.Check(b.path, rules.Safe); result.Fixed > 0 {
-			edit = new(text.Replace(0, len(b.text), result.Repaired).Narrow(b.text))
+	_ = s.check(b, engine.Options{}, func(checked *scan.Buffer) {
+		if fixed, changed := checked.Fixed(); changed {
+			edit = new(text.Replace(0, len(b.text), fixed).Narrow(b.text))
 		}
 	})
 	return edit
@@ -122,7 +125,8 @@ func (s *server) hover(params documentParams) *hover {
 		return nil
 	}
 	var values []engine.Inspection
-	s.with(b, func(buffers *scan.Buffers) { values = buffers.Inspect(b.path) })
+	_ = s.check(b, engine.Options{Inspect: true}, func(checked *scan.Buffer) { values = checked.Values })
+	engine.Relate(values, time.Now())
 	ruler := newRuler(b.text, s.encoding)
 	at := ruler.offset(params.Position)
 	values = slices.DeleteFunc(values, func(v engine.Inspection) bool { return at < v.Reach.Start || at > v.Reach.End })

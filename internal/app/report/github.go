@@ -16,9 +16,9 @@ import (
 )
 
 // BySeverity is the findings with the most severe first, and otherwise in their order.
-func BySeverity(result *scan.Result) []engine.Finding {
+func BySeverity(result *scan.Result) []engine.Diagnostic {
 	findings := slices.Clone(result.Findings)
-	slices.SortStableFunc(findings, func(a, b engine.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	slices.SortStableFunc(findings, func(a, b engine.Diagnostic) int { return cmp.Compare(b.Severity, a.Severity) })
 	return findings
 }
 
@@ -36,14 +36,14 @@ func GitHub(w io.Writer, result *scan.Result, options Options) error {
 	return Text(w, result, options)
 }
 
-func annotation(file string, f *engine.Finding) string {
+func annotation(file string, f *engine.Diagnostic) string {
 	level := [...]string{rules.Note: "notice", rules.Warning: "warning", rules.Error: "error"}[f.Severity]
 	// Past GitHub's limit only the message reaches the log, so it names the place too.
 	message := text.Printable(fmt.Sprintf("%s:%d: %s [%s]", cmp.Or(file, f.File), f.Start.Line, f.Message(), f.Key.Rule))
 	return Command(level, message, append(placeProperties(file, f), Property{"title", "manifest-guard " + f.Key.Rule})...)
 }
 
-func placeProperties(file string, f *engine.Finding) []Property {
+func placeProperties(file string, f *engine.Diagnostic) []Property {
 	if file == "" {
 		return nil
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/app/report"
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
@@ -18,7 +20,8 @@ const paddedSecret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata:\
 // reportOn checks one file and writes its findings in a format.
 func reportOn(t *testing.T, format report.Format, name, content string) string {
 	t.Helper()
-	findings := engine.New(&schema.Schema{}).Check(value.File{Name: name, Text: content}, engine.Options{}).Findings
+	deployed := deploy.Open(repo.Texts(nil), &deploy.Cache{}).File(name)
+	findings := engine.Check(value.File{Name: name, Text: content}, engine.Options{Schema: &schema.Schema{}, Deployed: deployed}).Findings
 	var out strings.Builder
 	if err := format(&out, &scan.Result{Folder: ".", Files: 1, Findings: findings}, report.Options{}); err != nil {
 		t.Fatal(err)

@@ -39,7 +39,7 @@ type jsonEdit struct {
 	Text      string `json:"text"`
 }
 
-func jsonFindings(all []engine.Finding) []jsonFinding {
+func jsonFindings(all []engine.Diagnostic) []jsonFinding {
 	findings := make([]jsonFinding, len(all))
 	for i := range all {
 		f := &all[i]
@@ -70,7 +70,7 @@ type jsonUnprobed struct {
 func jsonSkips(result *scan.Result) []jsonSkip {
 	skips := make([]jsonSkip, len(result.Skipped))
 	for i, skip := range result.Skipped {
-		skips[i] = jsonSkip{skip.File, skip.Reason}
+		skips[i] = jsonSkip{skip.Path, skip.Reason}
 	}
 	return skips
 }
@@ -79,7 +79,7 @@ func jsonSkips(result *scan.Result) []jsonSkip {
 func JSON(w io.Writer, result *scan.Result, options Options) error {
 	unprobed := make([]jsonUnprobed, len(result.Unprobed))
 	for i, input := range result.Unprobed {
-		unprobed[i] = jsonUnprobed(input)
+		unprobed[i] = jsonUnprobed{input.Path, input.Input, input.Reason}
 	}
 	return writeJSON(w, struct {
 		Version  int            `json:"version"`

@@ -75,7 +75,7 @@ var (
 )
 
 // reviewMessage sets as code each word that Markdown might act on, since reviewdog posts a message as it is.
-func reviewMessage(f engine.Finding) string {
+func reviewMessage(f engine.Diagnostic) string {
 	if f.Command != "" {
 		f.Command = "`" + f.Command + "`"
 	}

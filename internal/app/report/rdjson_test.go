@@ -14,7 +14,7 @@ func TestAReviewMessageStaysText(t *testing.T) {
 		"\\` @team ` a":                 "`\\'` `@team` `'` a",
 		"`a``@team` b":                  "`'a''@team'` b",
 	} {
-		got := reviewMessage(engine.Finding{Headline: headline, Consequence: "a", Remedy: "b", Command: "helm --set 'a=#b'"})
+		got := reviewMessage(engine.Diagnostic{Headline: headline, Consequence: "a", Remedy: "b", Command: "helm --set 'a=#b'"})
 		if !strings.HasPrefix(got, want) || !strings.HasSuffix(got, " `helm --set 'a=#b'`") {
 			t.Error(got)
 		}

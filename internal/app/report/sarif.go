@@ -157,14 +157,14 @@ func sarifMessage(message string) sarifText {
 }
 
 // sarifPlace also names what the code host does not have, such as standard input, since GitHub wants a location for each result.
-func sarifPlace(result *scan.Result, f *engine.Finding) (place sarifLocation) {
+func sarifPlace(result *scan.Result, f *engine.Diagnostic) (place sarifLocation) {
 	file := cmp.Or(HostPath(result, f.File), strings.Trim(path.Base(f.File), "<>"))
 	place.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: file}).EscapedPath(), ":", "%3A")
 	place.Physical.Region = sarifRegion{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column}
 	return place
 }
 
-func sarifFixes(f *engine.Finding, file sarifArtifact) []sarifFix {
+func sarifFixes(f *engine.Diagnostic, file sarifArtifact) []sarifFix {
 	change := sarifChange{Artifact: file}
 	for _, e := range f.Suggestion.Edits {
 		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{e.From.Line, e.From.Column, e.To.Line, e.To.Column}, sarifText{e.Text}})

@@ -12,6 +12,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
@@ -27,7 +28,7 @@ func Text(w io.Writer, result *scan.Result, options Options) error {
 	p.skips(result, options.Verbose)
 	if options.Verbose {
 		for _, input := range result.Unprobed {
-			p.line(piece{bold, input.File + ": "}, piece{cyan, "not probed"}, piece{plain, ": " + input.Key + ": " + input.Reason})
+			p.line(piece{bold, input.Path + ": "}, piece{cyan, "not probed"}, piece{plain, ": " + input.Input + ": " + input.Reason})
 		}
 	}
 	for _, repair := range result.Repairs {
@@ -42,12 +43,12 @@ func Text(w io.Writer, result *scan.Result, options Options) error {
 func (p printer) skips(result *scan.Result, all bool) {
 	for _, skip := range result.Skipped {
 		if all || skip.Always {
-			p.line(piece{bold, skip.File + ": "}, piece{cyan, "skipped"}, piece{plain, ": " + skip.Reason})
+			p.line(piece{bold, skip.Path + ": "}, piece{cyan, "skipped"}, piece{plain, ": " + skip.Reason})
 		}
 	}
 }
 
-func (p printer) finding(f *engine.Finding) {
+func (p printer) finding(f *engine.Diagnostic) {
 	colour := severityStyle(f.Severity)
 	p.line(
 		piece{bold, fmt.Sprintf("%s:%d:%d: ", f.File, f.Start.Line, f.Start.Column)},
@@ -126,7 +127,7 @@ func (p printer) summary(result *scan.Result, options Options) {
 	}
 	counts = append(counts, s.Asides(result)...)
 	hint := ""
-	unlisted := s.Notes+s.Unprobed > 0 || slices.ContainsFunc(result.Skipped, func(skip scan.Skip) bool { return !skip.Always })
+	unlisted := s.Notes+s.Unprobed > 0 || slices.ContainsFunc(result.Skipped, func(skip deploy.Gap) bool { return !skip.Always })
 	if unlisted && !options.Verbose {
 		hint = " --verbose lists notes and skipped files."
 	}

@@ -1,190 +1,212 @@
 package scan
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/engine"
-	"github.com/manifest-guard/manifest-guard/internal/kustomize"
-	"github.com/manifest-guard/manifest-guard/internal/olddeploy"
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
-	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/repo/git"
 )
 
-// target is a file to check.
-type target struct {
-	path  string // real and absolute
-	name  string // for reports
-	named bool   // so that failing to read it fails the run
-	err   error  // why it will not be read
-	lock  error  // why it will not be fixed
-	uses  []value.Use
-	part  value.Part
-	skips []engine.Skip
-	old   tally
-	// content is kept of what is named, since a pipe cannot be read again.
-	content string
-	// A stream is never written. One that is nameless has no files around it.
-	stream, nameless bool
-}
-
-// pathSet is a set of files and folders.
-type pathSet map[string]bool
-
-// covers reports whether the set has a path or a folder above it.
-func (set pathSet) covers(path string) bool {
-	for ; !set[path]; path = filepath.Dir(path) {
-		if path == filepath.Dir(path) {
-			return false
-		}
-	}
-	return true
-}
-
-// selection gathers the targets in one tree.
-type selection struct {
-	*scanner
-	tree       repo.Tree
-	generators kustomize.Finder
-	targets    map[string]*target
-	// wanted are the offered files and the walked folders. A generator's source among them is checked, whatever its name.
-	wanted pathSet
-	// named are the roots of the repositories that the arguments are in.
-	named pathSet
-	// boundaries are the folders that the files around a target are looked for in.
-	boundaries pathSet
-	// readers are checked only for the keys that they read from targets.
-	readers      map[string]*target
-	repositories map[string]*olddeploy.Repository // by root
-	charts       map[string]bool                  // whether a folder is one
-
-	// finish fills in the rest.
-	sorted []*target
-	uses   map[string][]value.Use // by the path of any source, selected or not
-}
-
-func (s *scanner) newSelection(tree repo.Tree) *selection {
-	return &selection{
-		scanner: s, tree: tree, generators: kustomize.Finder{Tree: tree}, targets: map[string]*target{}, wanted: pathSet{}, named: pathSet{},
-		uses: map[string][]value.Use{}, boundaries: pathSet{}, readers: map[string]*target{}, repositories: map[string]*olddeploy.Repository{},
-		charts: map[string]bool{},
-	}
-}
-
-func (s *scanner) absolute(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(s.Dir, name)
-}
-
-func (s *scanner) selectFiles() (*selection, error) {
-	if s.Changes != nil {
-		scope, err := s.scope()
-		if err != nil {
-			return nil, err
-		}
-		sel := s.selectChanged(scope)
-		err = sel.addValuesFiles()
-		return sel.finish(), err
-	}
-	sel := s.newSelection(repo.Disk{})
-	for _, name := range s.Paths {
-		if err := sel.addArgument(name); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, repo.Cause(err))
-		}
-	}
-	if len(s.Values) > 0 && !s.AsWalk && len(sel.chartsFor(slices.Collect(maps.Keys(sel.targets)))) == 0 {
-		return nil, errors.New("--values needs a chart among the paths, and settings that let it be rendered")
-	}
-	err := sel.addValuesFiles()
-	return sel.finish(), err
-}
-
-func (sel *selection) addArgument(name string) error {
-	given := sel.absolute(name)
-	info, err := os.Lstat(given)
-	if err != nil {
-		return err
-	}
-	if sel.Settings.Excludes(given) {
-		return nil
-	}
-	place := repo.InRealFolder(given)
-	path := place
-	if !sel.AsWalk && info.Mode()&fs.ModeSymlink != 0 {
-		// A pipe such as /dev/fd/63 can be read, and has no real path.
-		path, err = filepath.EvalSymlinks(given)
-		if err != nil {
-			path = given
-		}
-		info, err = os.Stat(path)
-		if err != nil {
-			return err
-		}
-	}
-	// A link is judged by where it stands, so that one that leads out takes no generator along.
-	switch boundary := sel.boundary(place); {
-	case info.IsDir():
-		sel.walk(path)
-	case sel.AsWalk:
-		sel.offer(place, boundary, repo.Irregular(info.Mode()))
+// selectRoots sorts what is asked for by the snapshots that have it, outer ones first.
+func (s *scanner) selectRoots() ([]*root, error) {
+	var err error
+	switch {
+	case s.Stream != nil:
+		err = s.selectStream()
+	case s.Changes != nil:
+		err = s.selectChanged()
 	default:
-		if t := sel.add(path, nil); t != nil {
-			t.name, t.named, t.err = relative(sel.Dir, given), true, nil
+		err = s.selectArguments()
+	}
+	var roots []*root
+	for queue := slices.Sorted(maps.Keys(s.roots)); len(queue) > 0 && err == nil; queue = queue[1:] {
+		r := s.roots[queue[0]]
+		roots = append(roots, r)
+		err = cmp.Or(s.addValues(r), s.readSettings(r))
+		queue = append(queue, s.selectNested(r)...)
+	}
+	return roots, err
+}
+
+// argument is a file or a folder that a user named.
+type argument struct {
+	name string
+	// place is where the name stands, and path what it leads to. Both are real and absolute.
+	place, path string
+	mode        fs.FileMode
+}
+
+func (s *scanner) locate(name string) (a argument, err error) {
+	given := repo.Absolute(s.Dir, name)
+	a = argument{name: repo.Relative(s.Dir, given), place: repo.InRealFolder(given)}
+	a.path = a.place
+	stat := os.Lstat
+	if !s.AsWalk {
+		a.path, stat = repo.RealPath(given), os.Stat
+	}
+	info, err := stat(given)
+	if err != nil {
+		return a, fmt.Errorf("%s: %w", name, repo.Cause(err))
+	}
+	a.mode = info.Mode()
+	return a, nil
+}
+
+func (s *scanner) selectArguments() error {
+	var folders, files []argument
+	for _, name := range s.Paths {
+		a, err := s.locate(name)
+		switch {
+		case err != nil:
+			return err
+		case a.mode.IsDir():
+			folders = append(folders, a)
+		default:
+			files = append(files, a)
 		}
-		sel.want(place, boundary)
-		if repo.Within(path, boundary) {
-			sel.want(path, boundary)
+	}
+	slices.SortFunc(folders, func(a, b argument) int { return strings.Compare(a.path, b.path) })
+	included := map[*root][]string{}
+	for _, a := range folders {
+		r := s.rootAround(a.path, true)
+		dir := repo.Relative(r.dir, a.path)
+		r.Paths[dir] = true
+		included[r] = append(included[r], path.Join(dir, config.FileName))
+		// Whoever names an ignored folder, such as rendered output, wants it checked.
+		if dir != "." && (len(repo.Below(r.Files(), dir)) == 0 || git.Checkout{Root: r.dir, Trusted: s.Trusted}.Ignores(dir)) {
+			included[r] = append(included[r], repo.Walk(r.dir, dir, math.MaxInt).Files...)
+		}
+	}
+	for _, a := range files {
+		r, name := s.selectFile(a)
+		included[r] = append(included[r], name)
+	}
+	if s.Deleted && repo.RepositoryRoot(s.Dir) != "" {
+		s.rootAround(s.Dir, false)
+	}
+	for dir, r := range s.roots {
+		if dir == r.dir {
+			r.include(included[r])
+		}
+		if s.AsWalk {
+			s.findBase(r)
 		}
 	}
 	return nil
 }
 
-// boundary is the folder that the generators around a named file may not leave.
-func (s *scanner) boundary(path string) string {
-	dir := filepath.Dir(path)
-	if repository := repo.RepositoryRoot(dir); repository != "" {
-		return repository
+// rootAround prefers a folder that is being walked, so that no file has two roots.
+func (s *scanner) rootAround(dir string, isWalked bool) *root {
+	top := rootOf(dir, s.Dir, isWalked)
+	for known, r := range s.roots {
+		if r.Paths["."] && repo.Within(dir, known) && !repo.IsRepository(top) {
+			return r
+		}
 	}
-	if repo.Within(dir, s.Dir) {
-		return s.Dir
-	}
-	return dir
+	return s.openRoot(top, isWalked)
 }
 
-// offer takes a file if a walk would: by its name, or because a kustomization above it reads it.
-func (sel *selection) offer(path, boundary string, err error) {
-	if value.Selects(path) {
-		sel.add(path, err)
+// selectFile takes a pipe, or a file that a link leads out to, by itself, so that it brings no generator's source along.
+func (s *scanner) selectFile(a argument) (r *root, name string) {
+	if s.AsWalk || (a.mode.IsRegular() && repo.Within(a.path, rootOf(filepath.Dir(a.place), s.Dir, false))) {
+		r = s.rootAround(filepath.Dir(a.path), false)
+	} else {
+		r = s.newRoot(filepath.Dir(a.path), repo.Single(filepath.Base(a.path), repo.Absolute(s.Dir, a.name)))
+		s.roots[a.path] = r
 	}
-	sel.want(path, boundary)
-}
-
-func (sel *selection) want(path, boundary string) {
-	sel.wanted[path], sel.named[boundary], sel.boundaries[boundary] = true, true, true
-	sel.generators.SearchUpward(filepath.Dir(path), boundary)
-}
-
-// add returns the target for a path, or nil if the settings exclude it.
-func (sel *selection) add(path string, err error) *target {
-	if sel.targets[path] == nil && !sel.Settings.Excludes(path) {
-		sel.targets[path] = &target{path: path, name: relative(sel.Dir, path), err: err}
+	name = repo.Relative(r.dir, a.path)
+	r.Paths[name], r.given[name] = true, a.name
+	if !s.AsWalk {
+		r.Named[name] = true
 	}
-	return sel.targets[path]
+	return r, name
 }
 
-// finish adds the generators' sources, and sorts the targets by name.
-func (sel *selection) finish() *selection {
-	sel.addHelpers()
-	sel.addSources()
-	sel.lockNested()
-	sel.sorted = slices.SortedFunc(maps.Values(sel.targets), func(a, b *target) int { return strings.Compare(a.name, b.name) })
-	return sel
+// findBase tells what the named files have caused from what was there before. Without a commit to compare with, it adds nothing.
+func (s *scanner) findBase(r *root) {
+	if r.dir != repo.RepositoryRoot(s.Dir) {
+		return
+	}
+	repository, err := git.Open(s.Dir)
+	if err != nil {
+		return
+	}
+	s.repositories = append(s.repositories, repository)
+	changes, err := repository.Since(cmp.Or(s.Since, "HEAD"))
+	if err != nil {
+		return
+	}
+	if s.Deleted {
+		maps.Copy(r.Paths, repo.PathsOf(changes.Removed))
+	}
+	r.compare(changes, repo.Filter(slices.Concat(changes.Changed, changes.Removed), r.Paths.Covers))
+}
+
+// selectNested adds the repositories in a root's folders, and gives those that are new.
+func (s *scanner) selectNested(r *root) (dirs []string) {
+	if s.Changes != nil {
+		return nil
+	}
+	for selected := range r.Paths {
+		for _, name := range repo.Below(r.Files(), selected) {
+			dir := repo.Absolute(r.dir, name)
+			switch {
+			case r.Stat(name).Kind != repo.Folder || r.Settings.Excludes(name):
+			case !repo.IsRepository(dir):
+				r.noteUnlisted(name)
+			case s.roots[dir] == nil:
+				dirs = append(dirs, dir)
+				s.openRoot(dir, true).nested = r.nested || repo.IsRepository(r.dir)
+				fallthrough
+			default:
+				s.roots[dir].Paths["."] = true
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return dirs
+}
+
+func (r *root) noteUnlisted(folder string) {
+	if _, err := os.ReadDir(repo.Absolute(r.dir, folder)); err != nil {
+		r.gaps = append(r.gaps, deploy.Gap{Path: folder, Reason: repo.Cause(err).Error()})
+	}
+}
+
+// selectStream makes standard input the one file. With a name, it stands for that file.
+func (s *scanner) selectStream() error {
+	const nameless = "<stdin>"
+	content, err := repo.ReadAll(s.Stream, 0)
+	if err != nil {
+		return fmt.Errorf("%s: %w", cmp.Or(s.StreamName, nameless), err)
+	}
+	r, name := s.newRoot(s.Dir, repo.Texts(nil)), nameless
+	if s.StreamName != "" {
+		place := repo.InRealFolder(repo.Absolute(s.Dir, s.StreamName))
+		r = s.rootAround(filepath.Dir(place), false)
+		name = repo.Relative(r.dir, place)
+		r.given[name] = repo.Relative(s.Dir, repo.Absolute(s.Dir, s.StreamName))
+		r.include([]string{name})
+	}
+	s.roots[r.dir] = r
+	r.stream, r.content = name, content
+	r.Snapshot = repo.With(r.Snapshot, map[string]string{name: content})
+	r.Alone, r.Options.Piped = true, true
+	if strings.TrimSpace(content) == "" {
+		r.gaps = append(r.gaps, deploy.Gap{Path: name, Reason: "it is empty; did the command before the pipe fail?", Always: true})
+	} else {
+		r.Paths[name], r.Named[name] = true, true
+	}
+	return nil
 }

@@ -24,13 +24,13 @@ const FileName = ".manifest-guard.yaml"
 
 // Settings are what a repository asks of the checker. The zero value is the defaults.
 type Settings struct {
-	Schema schema.Schema
+	schema schema.Schema
 
-	excludes    []globs
+	excludes    globs
 	severities  map[string]rules.Severity
 	overrides   []override
 	substituted globs
-	releases    []release
+	releases    []Release
 	unrendered  bool
 }
 
@@ -100,7 +100,7 @@ func Parse(source, dir string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = s.Exclude(dir, file.Exclude)
+	s.excludes, err = newGlobs(dir, file.Exclude)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func Parse(source, dir string) (*Settings, error) {
 		}
 	}
 	for _, entry := range file.Fields {
-		if err := s.Schema.Add(entry.Kind, entry.Path, string(entry.Holds)); err != nil {
+		if err := s.schema.Add(entry.Kind, entry.Path, string(entry.Holds)); err != nil {
 			return nil, err
 		}
 	}
@@ -187,29 +187,9 @@ func (l levels) severities() (map[string]rules.Severity, error) {
 	return severities, nil
 }
 
-// Exclude adds globs, relative to dir, of files to leave out.
-func (s *Settings) Exclude(dir string, patterns []string) error {
-	g, err := newGlobs(dir, patterns)
-	s.excludes = append(s.excludes, g)
-	return err
+// Excluding is the settings that only leave out some globs, relative to dir.
+func Excluding(dir string, patterns []string) (s *Settings, err error) {
+	s = &Settings{}
+	s.excludes, err = newGlobs(dir, patterns)
+	return s, err
 }
-
-// Excludes reports whether the file or folder at an absolute path is left out.
-func (s *Settings) Excludes(path string) bool {
-	return slices.ContainsFunc(s.excludes, func(g globs) bool { return g.match(path) })
-}
-
-// Severities are the rules' settings for the file at an absolute path. A later override wins.
-func (s *Settings) Severities(path string) map[string]rules.Severity {
-	severities := s.severities
-	for _, o := range s.overrides {
-		if o.files.match(path) {
-			severities = maps.Clone(severities)
-			maps.Copy(severities, o.severities)
-		}
-	}
-	return severities
-}
-
-// IsSubstituted reports whether the file at an absolute path is declared to be under Flux's postBuild.
-func (s *Settings) IsSubstituted(path string) bool { return s.substituted.match(path) }

@@ -3,9 +3,11 @@ package config
 import (
 	"fmt"
 	"path"
-	"path/filepath"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
 // globs are patterns relative to a folder. One that matches a folder matches all in it.
@@ -25,16 +27,18 @@ func newGlobs(dir string, patterns []string) (globs, error) {
 	return g, nil
 }
 
-func (g globs) match(absolute string) bool {
+// match takes a file by its path from a root, which is absolute.
+func (g globs) match(root, file string) bool {
 	if len(g.patterns) == 0 {
 		return false
 	}
-	relative, err := filepath.Rel(g.dir, absolute)
-	for name := filepath.ToSlash(relative); err == nil && name != "." && path.Base(name) != ".."; name = path.Dir(name) {
-		for _, pattern := range g.patterns {
-			if doublestar.MatchUnvalidated(pattern, name) {
-				return true
-			}
+	if g.dir != root {
+		file = repo.Relative(g.dir, repo.Absolute(root, file))
+	}
+	for name := range repo.Ancestors(file) {
+		matches := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) }
+		if name != "." && path.Base(name) != ".." && slices.ContainsFunc(g.patterns, matches) {
+			return true
 		}
 	}
 	return false

@@ -7,6 +7,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Change is what happens to a line, as a unified diff marks it.
@@ -41,16 +42,19 @@ type differ struct {
 	was, now      *redact.Mask
 }
 
-func (e *Engine) diff(before, after value.File, edits []text.Edit, showSecrets bool) []Hunk {
+// Diff shows the repair of a file, whose own text does not count.
+func (repair *Repair) Diff(file value.File, s *schema.Schema, showSecrets bool) []Hunk {
+	before, after := file, file
+	before.Text, after.Text = repair.Old, repair.New
 	d := differ{before.Text, after.Text, &redact.Mask{}, &redact.Mask{}}
-	regions := regionsOf(before.Text, edits)
+	regions := regionsOf(before.Text, repair.edits)
 	if !showSecrets {
 		var shown, added []text.Span
 		for _, r := range regions {
 			shown = append(shown, d.context(r.old, false))
 			added = append(added, r.repaired)
 		}
-		d.was, d.now = e.maskAt(&before, shown), e.maskAt(&after, added)
+		d.was, d.now = maskAt(&before, s, shown), maskAt(&after, s, added)
 	}
 	for i, r := range regions {
 		// Masked lines are added only in place of some text, which is then masked too.
@@ -139,9 +143,9 @@ func render(mask *redact.Mask, change Change, source string, span text.Span) []L
 }
 
 // maskAt judges each document that reaches into the spans, even one that the prefilter holds back.
-func (e *Engine) maskAt(file *value.File, spans []text.Span) *redact.Mask {
+func maskAt(file *value.File, s *schema.Schema, spans []text.Span) *redact.Mask {
 	var masks []*redact.Mask
-	root := value.Open(file, e.schema)
+	root := value.Open(file, s)
 	spans = text.Merge(spans)
 	for d := range root.Documents(func(string) bool { return true }) {
 		near := text.From(spans, d.Span.Start-1)
@@ -149,7 +153,7 @@ func (e *Engine) maskAt(file *value.File, spans []text.Span) *redact.Mask {
 			masks = append(masks, (&redact.Judge{}).Document(d))
 		}
 	}
-	if masks == nil && file.Part == value.ChartTemplate {
+	if masks == nil {
 		masks = append(masks, redact.Hide(text.Whole(file.Text))) // a helper has no documents
 	}
 	return redact.Join(masks).Showing(codeOf(file), text.Whole(file.Text))

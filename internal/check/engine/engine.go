@@ -1,107 +1,105 @@
-// Package engine checks the text of one file, honours its ignore comments, and makes verified fixes.
-// It does no I/O, and no secret leaves it except in the repaired text and in a finding's edit.
+// Package engine runs the rules on one file, honours its ignore comments, and verifies fixes.
+// It does no I/O, and no secret leaves it except in edits.
 package engine
 
 import (
 	"cmp"
 	"time"
 
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
-	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
-// Engine holds what all files share. It is safe for concurrent use.
-type Engine struct {
-	rules  []*rules.Rule
-	schema *schema.Schema
-}
-
-// New makes an engine that knows what the schema does.
-func New(s *schema.Schema) *Engine { return &Engine{rules: rules.All(), schema: s} }
-
 // Options say how to check one file.
 type Options struct {
+	Schema *schema.Schema
 	// Fix is the riskiest grade of fix to make.
 	Fix rules.Fix
 	// Severities replace those of the rules that they name.
 	Severities map[string]rules.Severity
-	// Old counts the findings to leave out, and to leave unfixed.
-	Old map[Identity]int
+	// Hidden counts the diagnostics to leave out, and to leave unfixed.
+	Hidden map[Identity]int
 	// Lock says why the file may not be edited, if it may not.
 	Lock error
-	// Around answers the rules' questions about other files. Without it they are only noted.
-	Around set.Surroundings
-	// Traced are the findings in a chart's renderings whose cause is in this file.
-	Traced []Finding
+	// Prove says why the file may not get a new text, by what else is built from it. It may be nil.
+	Prove func(edited string, rule *rules.Rule) error
+	// Repair has the fixes of earlier rounds. It may be nil.
+	Repair *Repair
+
+	// Deployed and StringDefault are for the rules.
+	Deployed      *deploy.File
+	StringDefault func(chart string, keys []string) (deploy.Place, bool)
+	// Traced are the diagnostics of charts whose cause is in this file.
+	Traced []Diagnostic
 	// Piped says that the text is what some tool has printed.
 	Piped bool
 	// Now is when certificates have to be valid.
 	Now time.Time
 
 	ShowSecrets bool
-	Diff        bool // fill Result.Diff
 	Inspect     bool // fill Result.Values
-	Editing     bool // fill Finding.Ignore
+	Editing     bool // fill Diagnostic.Ignore
 
 	unfiltered bool // parse every document
 }
 
 // Result is the outcome for one file.
 type Result struct {
-	// Findings are those that are left, in order of position in the repaired text.
-	Findings []Finding
-	Skips    []Skip
+	// Findings are in order of position. With Edits there are none, since the file is about to change.
+	Findings []Diagnostic
+	Gaps     []deploy.Gap
 	// Unread says that nothing in the file could be checked.
 	Unread bool
 	// Encrypted counts the values that could not be checked for that reason.
 	Encrypted int
 	Values    []Inspection
-	// Set has what the repaired text tells its sets, and asks of them.
-	Set set.View
 
+	// Edits make the fixes that the options ask for, and Fixed counts those. They are verified together, and not masked.
+	Edits []text.Edit
 	Fixed int
-	// Repaired is the whole new text if Fixed is not 0. It is not masked.
-	Repaired string
-	Diff     []Hunk
+	// EditsActions says that they are to the actions of a chart.
+	EditsActions bool
+	// mended are the fixes among them that are made only once.
+	mended []Key
 }
 
-// maxRounds is enough for a fault in each layer, each uncovering the next.
-const maxRounds = 32
-
-// Check checks a file, and repairs its text if the options ask for that.
-func (e *Engine) Check(file value.File, options Options) *Result {
-	lock, err := decode(&file)
+// Check checks a file.
+func Check(file value.File, options Options) *Result {
+	lock, err := file.Decode()
 	if err != nil {
-		return &Result{Unread: true, Skips: []Skip{{Reason: err.Error()}}}
+		return &Result{Unread: true, Gaps: []deploy.Gap{{Reason: err.Error()}}}
 	}
 	file.Bare = options.Inspect && len(file.Uses) == 0 && !value.Selects(file.Name) && value.IsBare(file.Text)
 	options.Lock = cmp.Or(options.Lock, lock)
-	original, fixed, mended := file, 0, map[Key]bool{}
-	traced := options.Traced
-	var edits []text.Edit
-	view := set.View{Around: options.Around}
-	for range maxRounds {
-		p := e.run(file, options, view, mended)
-		view = p.Set.Again()
-		if len(p.edits) == 0 {
-			if fixed > 0 {
-				p.Fixed, p.Repaired = fixed, file.Text
-			}
-			if fixed > 0 && options.Diff {
-				p.Diff = e.diff(original, file, edits, options.ShowSecrets)
-			}
-			return p.Result
-		}
-		fixed += p.Fixed
-		if options.Diff {
-			edits = text.Compose(edits, p.edits, file.Text)
-		}
-		file.Text = text.Apply(file.Text, p.edits)
-		options.Traced = followTraced(p.traced, p.edits)
-	}
-	options.Lock, options.Traced = errUnsettled, traced
-	return e.run(original, options, view, nil).Result
+	return run(file, options)
 }
+
+// Repair is the fixes to one file, through all rounds. One fault can hide another.
+type Repair struct {
+	// Old and New are the whole text, and are not masked.
+	Old, New string
+	Fixed    int
+
+	edits  []text.Edit
+	mended map[Key]bool
+}
+
+// NewRepair has no fixes yet.
+func NewRepair(content string) *Repair {
+	return &Repair{Old: content, New: content, mended: map[Key]bool{}}
+}
+
+// Add makes the edits of a check of the new text.
+func (r *Repair) Add(result *Result) {
+	r.edits = text.Compose(r.edits, result.Edits, r.New)
+	r.New = text.Apply(r.New, result.Edits)
+	r.Fixed += result.Fixed
+	for _, key := range result.mended {
+		r.mended[key] = true
+	}
+}
+
+func (r *Repair) hasMended(key Key) bool { return r != nil && r.mended[key] }

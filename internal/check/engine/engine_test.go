@@ -78,7 +78,7 @@ func TestTheOfferedCommentSilencesAFindingAndChangesNoValue(t *testing.T) {
 	for _, fixture := range fixtures() {
 		file := fixture.faulty()
 		before := checker.Check(file, Options{Editing: true}).Findings
-		for _, f := range slices.DeleteFunc(slices.Clone(before), func(f Finding) bool { return f.Ignore == nil }) {
+		for _, f := range slices.DeleteFunc(slices.Clone(before), func(f Diagnostic) bool { return f.Ignore == nil }) {
 			commented := file
 			commented.Text = text.Apply(file.Text, []text.Edit{*f.Ignore})
 			if after := checker.Check(commented, Options{}).Findings; len(after) >= len(before) || !slices.Equal(scalars(commented), scalars(file)) {
@@ -168,7 +168,7 @@ func TestKeysSurviveMovedLinesAndNewItems(t *testing.T) {
 	const faulty = "\n    - name: B\n      value: \"b\\n\""
 	before := checker.Check(value.File{Name: "m.yaml", Text: pod("env:" + faulty)}, Options{}).Findings
 	after := value.File{Name: "m.yaml", Text: "# new\n" + pod("env:\n    - {name: A, value: \"a\\n\"}"+faulty)}
-	result := checker.Check(after, Options{Fix: rules.Unsafe, Old: map[Identity]int{before[0].Identity: 1}})
+	result := checker.Check(after, Options{Fix: rules.Unsafe, Hidden: map[Identity]int{before[0].Identity: 1}})
 	if len(result.Findings) != 0 || result.Repaired != strings.Replace(after.Text, `"a\n"`, `"a"`, 1) {
 		t.Errorf("finds [%s] and gives %q", grades(result.Findings), result.Repaired)
 	}
@@ -182,7 +182,7 @@ func TestOldFindingsAreToldFromNewOnes(t *testing.T) {
 		literals(`"B=b\n"`): {text: literals(`"A=a` + fix(`\n`, "") + `", "B=b\n"`)},
 	} {
 		old := map[Identity]int{checker.Check(value.File{Name: "m.yaml", Text: before}, Options{}).Findings[0].Identity: 1}
-		options := Options{Fix: rules.Unsafe, Old: old}
+		options := Options{Fix: rules.Unsafe, Hidden: old}
 		if got := repairedText(after.faulty(), options); got != after.repaired().Text || len(checker.Check(after.repaired(), options).Findings) > 0 {
 			t.Errorf("%q gives %q", after.faulty().Text, got)
 		}
@@ -207,7 +207,7 @@ func TestWhatIsNotCheckedHasAReason(t *testing.T) {
 		secret("${ENTRIES}\n  a: b"):                   "template for another tool",
 	} {
 		result := checker.Check(value.File{Name: "m.yaml", Text: source}, Options{})
-		if len(result.Findings) > 0 || len(result.Skips) != 1 || !strings.Contains(result.Skips[0].Reason, reason) {
+		if len(result.Findings) > 0 || len(result.Gaps) != 1 || !strings.Contains(result.Gaps[0].Reason, reason) {
 			t.Errorf("%q: %+v", source, result)
 		}
 	}

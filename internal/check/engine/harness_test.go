@@ -2,12 +2,12 @@ package engine
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/kustomize"
-	"github.com/manifest-guard/manifest-guard/internal/olddeploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/flux"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
 	"github.com/manifest-guard/manifest-guard/internal/testkeys"
@@ -22,7 +22,7 @@ var (
 	otherCA   = testkeys.Authority("other").Certificate
 	sshKey    = testkeys.OpenSSH("test")
 	encode    = b64.Encode
-	checker   = alone{New(&schema.Schema{})}
+	checker   = alone{&schema.Schema{}}
 	password  = "glazeCone6firing"
 	password6 = encode(password)
 )
@@ -58,7 +58,7 @@ func block(header, value string, indent int) string {
 	return header + "\n" + strings.Join(lines, "\n")
 }
 
-func grades(findings []Finding) string {
+func grades(findings []Diagnostic) string {
 	var all []string
 	for _, f := range findings {
 		all = append(all, fmt.Sprint(f.Key.Rule, " ", f.Severity, " ", f.Fix))
@@ -73,22 +73,48 @@ func repairedText(file value.File, options Options) string {
 	return file.Text
 }
 
-// alone checks a file as the only one of its repository, with the set phase.
-type alone struct{ *Engine }
+// alone checks a file as the only one of its repository.
+type alone struct{ schema *schema.Schema }
 
-func (a alone) Check(file value.File, options Options) *Result {
-	options.Now = time.Now()
-	first := a.Engine.Check(file, options)
-	if !first.Set.HasQuestions() {
-		return first
+// outcome is what is left of a file after all rounds of fixes.
+type outcome struct {
+	*Result
+	Fixed    int
+	Repaired string
+	Diff     []Hunk
+}
+
+func (a alone) Check(file value.File, options Options) *outcome {
+	options.Schema, options.Now, options.Repair = a.schema, time.Now(), NewRepair(file.Text)
+	options.StringDefault = func(string, []string) (deploy.Place, bool) { return deploy.Place{}, false }
+	for range 32 {
+		file.Text = options.Repair.New
+		options.Deployed = deployed(file)
+		result := Check(file, options)
+		if len(result.Edits) > 0 {
+			options.Repair.Add(result)
+			continue
+		}
+		if options.Repair.Fixed == 0 {
+			return &outcome{Result: result}
+		}
+		return &outcome{result, options.Repair.Fixed, file.Text, options.Repair.Diff(file, a.schema, options.ShowSecrets)}
 	}
-	root := filepath.FromSlash("/no such repository")
-	path := filepath.Join(root, file.Name)
-	tree := repo.Overlay{path: file.Text}
-	repository := olddeploy.Open(olddeploy.Sources{Root: root, Finder: &kustomize.Finder{Tree: tree}, Substituted: func(string) bool { return false }})
-	repository.Know(path, first.Set.Told)
-	options.Around = repository.Around(path)
-	return a.Engine.Check(file, options)
+	panic("the fixes do not settle")
+}
+
+func deployed(file value.File) *deploy.File {
+	r := deploy.Open(repo.Texts(map[string]string{file.Name: file.Text}), &deploy.Cache{})
+	graph := kustomize.Read(r)
+	r.Add(graph.Units()...)
+	for _, use := range file.Uses {
+		r.Add(deploy.Unit{Steps: []deploy.Step{func(b *deploy.Build) {
+			b.Exact = true
+			b.Add(deploy.Input{Path: file.Name, Use: &use})
+		}}})
+	}
+	flux.Add(r, graph, nil)
+	return r.File(file.Name)
 }
 
 func externalSecret(yaml string) string {

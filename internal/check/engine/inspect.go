@@ -31,7 +31,7 @@ type Inspection struct {
 	// Preview is the masked start of a text value, or with ShowSecrets all of it.
 	Preview  string
 	Bundles  []Bundle
-	Findings []Finding
+	Findings []Diagnostic
 	// Reach is the value with its key.
 	Reach text.Span
 
@@ -47,10 +47,19 @@ func (i *Inspection) IsUnder(key *regexp.Regexp) bool {
 	return key.MatchString(i.name) || key.MatchString(i.Path)
 }
 
+// In is the inspection with the name that reports have for its file.
+func (i Inspection) In(file string) Inspection {
+	i.File = file
+	for n := range i.Findings {
+		i.Findings[n].File = file
+	}
+	return i
+}
+
 const previewLength = 60
 
 // inspect describes the values that a consumer decodes, and any other that has a finding.
-func (p *pass) inspect(top *value.Document, findings map[*value.Field][]Finding, judge *redact.Judge) {
+func (p *pass) inspect(top *value.Document, findings map[*value.Field][]Diagnostic, judge *redact.Judge) {
 	var values []Inspection
 	seen, template := map[string]bool{}, helmSource(top)
 	for d := range top.All() {

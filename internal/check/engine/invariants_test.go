@@ -22,11 +22,11 @@ import (
 func checkInvariants(t rapid.TB, file value.File) {
 	t.Helper()
 	result := checker.Check(file, Options{Inspect: true})
-	sameWithoutGate(t, file, result)
+	sameWithoutPrefilter(t, file, result)
 	eachEditStandsAlone(t, file, result.Findings)
 	shown := printed(result)
 	raised := map[string]rules.Severity{"text-trailing-space": rules.Warning, "pem-folded": rules.Error}
-	for _, options := range []Options{{Fix: rules.Safe, Diff: true}, {Fix: rules.Unsafe, Diff: true, Severities: raised}} {
+	for _, options := range []Options{{Fix: rules.Safe}, {Fix: rules.Unsafe, Severities: raised}} {
 		fixed := checker.Check(file, options)
 		for _, f := range fixed.Findings {
 			if options.Fix.Makes(f.Fix, f.Severity) || strings.Contains(f.Unfixable, "settle") {
@@ -54,32 +54,32 @@ func checkInvariants(t rapid.TB, file value.File) {
 }
 
 // printed is all of a result that may reach a report.
-func printed(result *Result) string {
+func printed(result *outcome) string {
 	findings := slices.Clone(result.Findings)
 	for i := range findings {
 		findings[i] = findings[i].WithoutSecrets()
 	}
 	values, _ := json.Marshal(result.Values) // these have pointers
-	return fmt.Sprintf("%+v %+v %s %+v", findings, result.Skips, values, result.Diff)
+	return fmt.Sprintf("%+v %+v %s %+v", findings, result.Gaps, values, result.Diff)
 }
 
-func sameWithoutGate(t rapid.TB, file value.File, gated *Result) {
+func sameWithoutPrefilter(t rapid.TB, file value.File, filtered *outcome) {
 	t.Helper()
-	if with, without := printed(gated), printed(checker.Check(file, Options{Inspect: true, unfiltered: true})); with != without {
+	if with, without := printed(filtered), printed(checker.Check(file, Options{Inspect: true, unfiltered: true})); with != without {
 		t.Fatalf("the prefilter changes the result for %q:\n%s\n%s", file.Text, with, without)
 	}
 }
 
-func eachEditStandsAlone(t rapid.TB, file value.File, findings []Finding) {
+func eachEditStandsAlone(t rapid.TB, file value.File, findings []Diagnostic) {
 	t.Helper()
 	for _, f := range findings[:min(len(findings), 10)] {
 		if (f.Edit != nil) != (f.Fix != rules.NoFix) {
-			t.Fatalf("%s has the edit %v in %q", grades([]Finding{f}), f.Edit, file.Text)
+			t.Fatalf("%s has the edit %v in %q", grades([]Diagnostic{f}), f.Edit, file.Text)
 		}
 		if f.Edit != nil {
 			after := file
 			after.Text = text.Apply(file.Text, []text.Edit{*f.Edit})
-			onlyFaultyScalarsChange(t, file, after, []Finding{f})
+			onlyFaultyScalarsChange(t, file, after, []Diagnostic{f})
 			suggestionIsTheEdit(t, file.Text, after.Text, f.Suggestion)
 		}
 	}
@@ -105,7 +105,7 @@ func documentsOf(file value.File) []*value.Document {
 	return slices.DeleteFunc(slices.Collect(root.Documents(func(string) bool { return true })), root.IsSecondReading)
 }
 
-func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Finding) {
+func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Diagnostic) {
 	t.Helper()
 	was, now := documentsOf(before), documentsOf(after)
 	if len(was) != len(now) || before.Text == after.Text {
@@ -132,7 +132,7 @@ func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Fi
 			span := was[i].InOuter(n.Span)
 			first := lines.Position(span.Start).Line
 			last := lines.Position(span.End).Line
-			if !slices.ContainsFunc(findings, func(f Finding) bool { return first <= f.Start.Line && f.Start.Line <= last }) {
+			if !slices.ContainsFunc(findings, func(f Diagnostic) bool { return first <= f.Start.Line && f.Start.Line <= last }) {
 				t.Fatalf("the sound value %q changed in %q", n.Value, before.Text)
 			}
 			oldRest = append(oldRest, cut(old, n))

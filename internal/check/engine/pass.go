@@ -8,38 +8,37 @@ import (
 	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
-	"github.com/manifest-guard/manifest-guard/internal/set"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // pass is one reading of a file's text. It ends with either edits to make or the final findings.
 type pass struct {
-	*Engine
 	*Result
 	file    value.File
 	root    *value.Root
 	options Options
-	mended  map[Key]bool // in this run, by cases that are fixed once
 
 	lines   func() *text.Index
 	code    func() redact.Code
 	ignores *ignores
-	old     map[Identity]int
+	hidden  map[Identity]int
 	// incomplete says that some value went unchecked, so an idle ignore comment may yet be needed.
 	incomplete bool
 
 	raised []mark
-	traced []Finding // those that the next round has to know
+	proofs int
 
-	edits  []text.Edit
 	edited text.Span // all documents that have edits are in it
 }
 
-func (e *Engine) run(file value.File, options Options, view set.View, mended map[Key]bool) *pass {
-	p := &pass{Engine: e, Result: &Result{Set: view}, file: file, options: options, mended: mended, old: maps.Clone(options.Old)}
-	p.root = value.Open(&p.file, e.schema)
+var allRules = rules.All()
+
+func run(file value.File, options Options) *Result {
+	p := &pass{Result: &Result{}, file: file, options: options, hidden: maps.Clone(options.Hidden)}
+	p.root = value.Open(&p.file, options.Schema)
 	p.lines = sync.OnceValue(func() *text.Index { return text.NewIndex(file.Text) })
 	p.code = sync.OnceValue(func() redact.Code { return codeOf(&p.file) })
 	// The comments are read first, since one may apply to a document above it.
@@ -53,19 +52,23 @@ func (e *Engine) run(file value.File, options Options, view set.View, mended map
 	for d := range p.root.Documents(p.prefilter) {
 		read = p.check(d) || read
 	}
+	p.proveTogether()
 	p.adoptTraced()
 	p.reportUnused(p.ignores, &redact.Judge{})
-	p.Unread = !read && len(p.Skips) > 0
-	slices.SortStableFunc(p.Findings, func(a, b Finding) int {
+	p.Unread = !read && len(p.Gaps) > 0
+	slices.SortStableFunc(p.Findings, func(a, b Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Start.Line, b.Start.Line), cmp.Compare(a.Start.Column, b.Start.Column), cmp.Compare(a.Key.Rule, b.Key.Rule))
 	})
 	// A file that is both a manifest and a generator's source is read twice.
 	if file.IsGenerated() {
-		p.Findings = slices.CompactFunc(p.Findings, func(a, b Finding) bool {
+		p.Findings = slices.CompactFunc(p.Findings, func(a, b Diagnostic) bool {
 			return a.Start == b.Start && a.Key.Rule == b.Key.Rule && slices.Equal(a.Layers, b.Layers)
 		})
 	}
-	return p
+	if len(p.Edits) > 0 {
+		p.Findings = nil
+	}
+	return p.Result
 }
 
 func (p *pass) prefilter(source string) bool { return p.options.unfiltered || p.root.Prefilter(source) }
@@ -73,11 +76,13 @@ func (p *pass) prefilter(source string) bool { return p.options.unfiltered || p.
 // check checks one document of the file, and reports whether anything could be made of it.
 func (p *pass) check(top *value.Document) bool {
 	judge := &redact.Judge{}
-	p.Set.Told.Gather(top)
-	run := &rules.Pass{Set: &p.Set, Judge: judge, Now: p.options.Now, Rendered: p.file.Part == value.ChartRendering}
-	found := run.Run(p.rules, top)
-	for _, reason := range run.Skips {
-		p.skip(Skip{Reason: reason})
+	run := &rules.Pass{
+		Deployed: p.options.Deployed, StringDefault: p.options.StringDefault,
+		Judge: judge, Now: p.options.Now, Rendered: p.file.Part == value.ChartRendering,
+	}
+	found := run.Run(allRules, top)
+	for _, reason := range run.Gaps {
+		p.addGap(deploy.Gap{Reason: reason})
 	}
 	p.markRaised(found)
 	unparsed := map[*value.Document]bool{}
@@ -86,17 +91,17 @@ func (p *pass) check(top *value.Document) bool {
 	}
 	scopes := scopes{&p.root.Value: p.ignores}
 	for d := range top.All() {
-		p.noteSkips(d, unparsed[d])
+		p.noteGaps(d, unparsed[d])
 		scopes.add(d)
 		if !p.root.IsSecondReading(top) {
 			p.countEncrypted(d)
 		}
 	}
 	causes := p.admit(found, scopes, judge)
-	p.repair(top, causes, judge)
-	byField := map[*value.Field][]Finding{}
+	causes = p.repair(top, causes, judge)
+	byField := map[*value.Field][]Diagnostic{}
 	// The findings of a round with edits are never seen.
-	if len(causes) > 0 && len(p.edits) == 0 {
+	if len(causes) > 0 && len(p.Edits) == 0 {
 		template := helmSource(top)
 		mask := judge.Alone(top).Showing(p.code(), p.linesOf(top.Span))
 		for _, c := range causes {
@@ -126,7 +131,7 @@ type cause struct {
 	refusal error
 }
 
-// admit honours the settings, the ignore comments and the old findings, and gives one cause for each fault.
+// admit honours the settings, the ignore comments and the hidden findings, and gives one cause for each fault.
 func (p *pass) admit(found []rules.Finding, scopes scopes, judge *redact.Judge) []*cause {
 	var causes []*cause
 	byFault := map[string]*cause{}
@@ -147,7 +152,7 @@ func (p *pass) admit(found []rules.Finding, scopes scopes, judge *redact.Judge) 
 			c.echoes = append(c.echoes, f)
 		}
 	}
-	return slices.DeleteFunc(causes, func(c *cause) bool { return len(p.old) > 0 && p.isOld(c.identify(judge)) })
+	return slices.DeleteFunc(causes, func(c *cause) bool { return len(p.hidden) > 0 && p.isHidden(c.identify(judge)) })
 }
 
 func (p *pass) severityOf(f rules.Finding) rules.Severity {
@@ -175,11 +180,11 @@ func placeOf(v *value.Value) string {
 	return string(place)
 }
 
-// isOld uses up one of the old findings, if there is one like it.
-func (p *pass) isOld(identity Identity) bool {
-	if p.old[identity] == 0 {
+// isHidden uses up one of the hidden findings, if there is one like it.
+func (p *pass) isHidden(identity Identity) bool {
+	if p.hidden[identity] == 0 {
 		return false
 	}
-	p.old[identity]--
+	p.hidden[identity]--
 	return true
 }

@@ -26,11 +26,12 @@ func (c *cause) changesStoredBytes() bool {
 }
 
 // repair gives each cause its verified edit or the reason that it has none, and notes the edits that the run asks for.
-func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) {
+// It returns the causes less those that the proof of a fix has shown to be meant.
+func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) []*cause {
 	fixable := slices.DeleteFunc(slices.Clone(causes), func(c *cause) bool { return c.Case.Fix == rules.NoFix })
 	for _, c := range fixable {
 		c.refusal = p.options.Lock
-		if c.Case.Once && p.mended[keyOf(c.Finding, judge)] {
+		if c.Case.Once && p.options.Repair.hasMended(keyOf(c.Finding, judge)) {
 			c.refusal = errMendedOnce
 		}
 		if c.Field.IsImmutable() && c.changesStoredBytes() {
@@ -43,16 +44,21 @@ func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) {
 		rewrite(d, nextBatch(pending))
 		pending = slices.DeleteFunc(pending, func(c *cause) bool { return c.edit != nil || c.refusal != nil })
 	}
+	for _, c := range fixable {
+		p.prove(c)
+	}
+	causes = slices.DeleteFunc(causes, func(c *cause) bool { return errors.Is(c.refusal, ErrMeant) })
 	chosen := slices.DeleteFunc(slices.Clone(fixable), func(c *cause) bool { return c.edit == nil || !p.options.Fix.Makes(c.Case.Fix, c.severity) })
 	// Two readings of the same bytes take turns, a round each.
 	if len(chosen) == 0 || d.Span.Overlaps(p.edited) {
-		return
+		return causes
 	}
 	if batches > 1 || len(chosen) < len(fixable) {
 		rewrite(d, chosen) // they have yet to be verified as this very set
 	}
 	p.take(chosen, judge)
 	p.edited.End = d.Span.End
+	return causes
 }
 
 // take adds the edits of the causes to those of the round.
@@ -65,11 +71,11 @@ func (p *pass) take(causes []*cause, judge *redact.Judge) {
 		edits = append(edits, *c.edit)
 		p.Fixed++
 		if c.Case.Once {
-			p.mended[keyOf(c.Finding, judge)] = true
+			p.mended = append(p.mended, keyOf(c.Finding, judge))
 		}
 	}
 	slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
-	p.edits = append(p.edits, slices.CompactFunc(edits, func(a, b text.Edit) bool { return a.Span == b.Span })...)
+	p.Edits = append(p.Edits, slices.CompactFunc(edits, func(a, b text.Edit) bool { return a.Span == b.Span })...)
 }
 
 // maxAlone is how many findings in one scalar are each verified by themselves. An edit under base64 is as long

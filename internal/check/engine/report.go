@@ -55,9 +55,9 @@ func (p *pass) location(span text.Span, f *value.Field, judge *redact.Judge) Loc
 // report makes the finding that users see. template is the chart file that its document came from, if any.
 func (p *pass) report(c *cause, template string, judge *redact.Judge, mask *redact.Mask) {
 	span, exact := locate(c.Finding)
-	f := Finding{
+	f := Diagnostic{
 		Location: p.location(span, c.Field, judge),
-		Identity: c.identify(judge), Layers: c.Layers,
+		Identity: c.identify(judge), Case: c.Case, Via: c.Via, Layers: c.Layers,
 		Headline: c.Words.Fill(c.Case.Headline), Consequence: c.Words.Fill(c.Case.Consequence), Remedy: c.Words.Fill(c.Case.Remedy),
 	}
 	if c.edit != nil {

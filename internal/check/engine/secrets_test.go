@@ -78,7 +78,7 @@ func TestNoSecretIsShown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			file := value.File{Name: "m.yaml", Text: neighbour + "\n---\nca: " + block("|-", ca, 2) + "\n"}
 			shown := func(options Options) string {
-				options.Fix, options.Diff, options.Inspect = rules.Safe, true, true
+				options.Fix, options.Inspect = rules.Safe, true
 				result := checker.Check(file, options)
 				return printed(result)
 			}
@@ -118,7 +118,7 @@ func TestASecretOnOneSideOfADiffIsMaskedOnBoth(t *testing.T) {
 		{Name: "m.yaml", Text: configMap("a.json: |\n    {\"a\": \"curl -u\n    admin:hunter2\"}")},
 		{Name: "m.yaml", Text: "a: hunter2\nca: " + block("|-", ca, 2), Uses: []value.Use{{Object: value.Object{Kind: "Secret"}, Key: "m.yaml"}}},
 	} {
-		result := checker.Check(file, Options{Fix: rules.Unsafe, Diff: true})
+		result := checker.Check(file, Options{Fix: rules.Unsafe})
 		if diff := fmt.Sprint(result.Diff); result.Fixed != 1 || strings.Contains(diff, "hunter2") {
 			t.Errorf("the diff is %s", diff)
 		}
@@ -177,12 +177,12 @@ func isPrinted(f *value.Field) bool {
 // masked is all of a file as a diff would show it.
 func masked(file value.File) string {
 	whole := text.Whole(file.Text)
-	return checker.maskAt(&file, []text.Span{whole}).Render(file.Text, whole)
+	return maskAt(&file, checker.schema, []text.Span{whole}).Render(file.Text, whole)
 }
 
 func showsNoSecret(t *testing.T, file value.File) {
 	t.Helper()
-	shown := masked(file) + printed(checker.Check(file, Options{Inspect: true})) + printed(checker.Check(file, Options{Fix: rules.Unsafe, Diff: true}))
+	shown := masked(file) + printed(checker.Check(file, Options{Inspect: true})) + printed(checker.Check(file, Options{Fix: rules.Unsafe}))
 	if strings.Contains(shown, planted) {
 		t.Fatalf("%q shows %s", file.Text, shown)
 	}

@@ -31,39 +31,37 @@ func (p *pass) markRaised(found []rules.Finding) {
 
 // adoptTraced treats the traced findings as the file's own. Their edits wait for a round that has no others.
 func (p *pass) adoptTraced() {
-	admitted := slices.DeleteFunc(slices.Clone(p.options.Traced), p.isRaised)
-	var left []Finding
-	var edits []text.Edit
-	for _, f := range admitted {
-		if !p.admitTraced(&f) {
+	if len(p.Edits) > 0 {
+		return
+	}
+	var admitted []Diagnostic
+	for _, f := range p.options.Traced {
+		if p.isRaised(f) || !p.admitTraced(&f) {
 			continue
 		}
-		if len(p.edits) == 0 && p.options.Fix.Makes(f.Fix, f.Severity) {
-			edits = append(edits, *f.Edit)
-		} else {
-			left = append(left, f)
+		admitted = append(admitted, f)
+		if p.options.Fix.Makes(f.Fix, f.Severity) {
+			p.Edits = append(p.Edits, *f.Edit)
 		}
 	}
-	p.traced = admitted
-	if len(edits) > 0 {
-		slices.SortFunc(edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
-		p.edits, p.Fixed = edits, len(edits)
-		p.traced = slices.DeleteFunc(admitted, func(f Finding) bool { return f.Edit != nil && slices.Contains(edits, *f.Edit) })
-	}
-	if len(p.edits) == 0 && len(left) > 0 {
-		p.reportTraced(left)
+	slices.SortFunc(p.Edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
+	p.Fixed, p.EditsActions = len(p.Edits), len(p.Edits) > 0
+	if len(p.Edits) == 0 && len(admitted) > 0 {
+		p.reportTraced(admitted)
 	}
 }
 
-func (p *pass) isRaised(f Finding) bool {
+func (p *pass) isRaised(f Diagnostic) bool {
 	line := p.lines().Position(f.Span.Start).Line
+	// Two parsers may stop at different lines for one fault.
+	isSyntax := f.Case == rules.BrokenChart
 	return slices.ContainsFunc(p.raised, func(m mark) bool {
-		return m.rule == f.Key.Rule && (m.span.Overlaps(f.Span) || p.lines().Position(m.span.Start).Line == line)
+		return m.rule == f.Key.Rule && (isSyntax || m.span.Overlaps(f.Span) || p.lines().Position(m.span.Start).Line == line)
 	})
 }
 
-// admitTraced honours the settings, the ignore comments and the old findings.
-func (p *pass) admitTraced(f *Finding) bool {
+// admitTraced honours the settings, the ignore comments and the hidden findings.
+func (p *pass) admitTraced(f *Diagnostic) bool {
 	if severity, set := p.options.Severities[f.Key.Rule]; set {
 		f.Severity = severity
 	}
@@ -78,15 +76,15 @@ func (p *pass) admitTraced(f *Finding) bool {
 	if endsInKey().MatchString(p.file.Text[text.LineStart(p.file.Text, above):above]) {
 		anchors = append(anchors, above)
 	}
-	return !p.ignores.silences(rules.Find(f.Key.Rule), anchors...) && f.Severity != rules.Off && !p.isOld(f.Identity)
+	return !p.ignores.silences(rules.Find(f.Key.Rule), anchors...) && f.Severity != rules.Off && !p.isHidden(f.Identity)
 }
 
 var endsInKey = text.Pattern(`:( +[|>][-+]?)?$`)
 
-func (p *pass) reportTraced(findings []Finding) {
+func (p *pass) reportTraced(findings []Diagnostic) {
 	source, mask := p.file.Text, &redact.Mask{}
 	if !p.options.ShowSecrets {
-		mask = p.maskAt(&p.file, []text.Span{text.Whole(source)})
+		mask = maskAt(&p.file, p.options.Schema, []text.Span{text.Whole(source)})
 	}
 	for _, f := range findings {
 		f.File, f.Start, f.End = p.file.Name, p.lines().Position(f.Span.Start), p.lines().Position(f.Span.End)
@@ -107,7 +105,7 @@ func (p *pass) reportTraced(findings []Finding) {
 }
 
 // ignoringTraced gives a template a comment that prints nothing, and trims what the action after it would.
-func (p *pass) ignoringTraced(f Finding) *text.Edit {
+func (p *pass) ignoringTraced(f Diagnostic) *text.Edit {
 	at := f.Span.Start
 	if p.file.Part != value.ChartTemplate {
 		return commentAbove(p.file.Text, at, f.Key.Rule)
@@ -117,22 +115,4 @@ func (p *pass) ignoringTraced(f Finding) *text.Edit {
 		opening = "{{- "
 	}
 	return new(text.Replace(at, at, opening+"/* "+rules.IgnorePrefix+" ignore "+f.Key.Rule+" */}}"))
-}
-
-// followTraced gives the traced findings their places after some edits, and drops those whose cause is edited.
-func followTraced(traced []Finding, edits []text.Edit) []Finding {
-	var followed []Finding
-	for _, f := range traced {
-		span, kept := text.Follow(f.Span, edits)
-		if kept && f.Edit != nil {
-			edit := *f.Edit
-			edit.Span, kept = text.Follow(edit.Span, edits)
-			f.Edit = &edit
-		}
-		if kept {
-			f.Span = span
-			followed = append(followed, f)
-		}
-	}
-	return followed
 }

@@ -74,8 +74,8 @@ func (l *landing) isDelivered() bool {
 	return role.IsEntry() || role == schema.EnvValue || role == schema.Argument || role == schema.Script || l.field.Type.Holds.IsPEM()
 }
 
-// documentsOf reads the documents of a rendering.
-func documentsOf(rendered string, s *schema.Schema) []*value.Document {
+// DocumentsOf reads the documents of a rendering.
+func DocumentsOf(rendered string, s *schema.Schema) []*value.Document {
 	root := value.Open(&value.File{Name: "rendered.yaml", Text: rendered, Part: value.ChartRendering}, s)
 	return slices.Collect(root.Documents(func(string) bool { return true }))
 }
@@ -83,7 +83,7 @@ func documentsOf(rendered string, s *schema.Schema) []*value.Document {
 // received joins what the consumers of a rendering get.
 func (p *prober) received(rendered string) string {
 	var values strings.Builder
-	for _, d := range documentsOf(rendered, p.schema) {
+	for _, d := range DocumentsOf(rendered, p.schema) {
 		for _, f := range d.Fields {
 			if v := f.Value.Received(); v != nil {
 				values.WriteString(v.Text + "\n")
@@ -100,7 +100,7 @@ func landings(rendered string, s *schema.Schema) (found []*landing, broken bool)
 		if !showsMarker(span.Of(rendered)) {
 			continue
 		}
-		for _, d := range documentsOf(span.Of(rendered), s) {
+		for _, d := range DocumentsOf(span.Of(rendered), s) {
 			broken = broken || d.Err != nil
 			for _, f := range d.Fields {
 				if len(found) < maxLandings && f.Value != nil && !f.Unread && showsMarker(f.Node.Value) {

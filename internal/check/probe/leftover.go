@@ -66,7 +66,7 @@ func (p *prober) findLeftovers(rendering *Rendering) {
 
 func (p *prober) searchDocument(rendering *Rendering, r *helm.Rendered, span text.Span) {
 	gaps := sync.OnceValue(r.Gaps)
-	for _, d := range documentsOf(span.Of(r.Text), p.schema) {
+	for _, d := range DocumentsOf(span.Of(r.Text), p.schema) {
 		for _, f := range d.Fields {
 			received := f.Value.Received()
 			if received == nil || f.Unread || f.Node.Type != document.String || !text.ContainsAny(received.Text, notationSigns...) {

@@ -15,20 +15,26 @@ func withNumbers(source string, more ...string) helm.Files {
 	return filesOf(source, append(more, values, numbers)...)
 }
 
+// digits prints a number in full, and any other value as it is.
+const digits = `ternary (toJson .Values.size) .Values.size (kindIs "float64" .Values.size)`
+
 func TestLeftovers(t *testing.T) {
 	for name, c := range map[string]faulty{
-		"exponent": {withNumbers(configMap("a.conf: |\n    size = «{{ .Values.size }}")), rules.PrintedExponent, "size", "{{ .Values.size | int64 }}"},
-		"quoted":   {withNumbers(env("«{{ .Values.size | quote }}")), rules.PrintedExponent, "size", "{{ .Values.size | int64 | quote }}"},
-		"encoded":  {withNumbers(data("a: «{{ toString .Values.size | b64enc }}")), rules.PrintedExponent, "size", "toString (.Values.size | int64)"},
+		"exponent": {withNumbers(configMap("a.conf: |\n    size = «{{ .Values.size }}")), rules.PrintedExponent, "size", "{{ " + digits + " }}"},
+		"quoted":   {withNumbers(env("«{{ .Values.size | quote }}")), rules.PrintedExponent, "size", "{{ (" + digits + ") | quote }}"},
+		"encoded":  {withNumbers(data("a: «{{ toString .Values.size | b64enc }}")), rules.PrintedExponent, "size", "toString (" + digits + ")"},
 		"in a helper": {
-			withNumbers(env(`{{ include "size" . | quote }}`), helpers, `{{ define "size" }}«{{ .Values.size }}{{ end }}`), rules.PrintedExponent, "size", "| int64 }}",
+			withNumbers(env(`{{ include "size" . | quote }}`), helpers, `{{ define "size" }}«{{ .Values.size }}{{ end }}`), rules.PrintedExponent, "size", digits + " }}",
 		},
-		"within a word":  {withNumbers(env(`-Xmx«{{ .Values.size }}b`)), rules.PrintedExponent, "size", "| int64 }}b"},
-		"or with a unit": {filesOf(env(`"«{{ .Values.size }}"`), values, "size: 2097152 # or 2Mi"), rules.PrintedExponent, "size", ""},
-		"in a range":     {withNumbers(env(`"{{ range .Values.limits }}«{{ . }}{{ end }}"`)), rules.PrintedExponent, "limits.*", ""},
-		"wrong verb":     {withNumbers(env(`«{{ printf "db:%s" .Values.port | quote }}`)), rules.WrongVerb, "port", ""},
-		"no operand":     {withNumbers(env(`«{{ printf "%s:%s" "db" | quote }}`)), rules.WrongVerb, "printf", ""},
-		"misspelt":       {withNumbers(env(`«{{ printf "%s:80" .Values.hots | quote }}`)), rules.PrintedNothing, "hots", ""},
+		"within a word": {withNumbers(env(`-Xmx«{{ .Values.size }}b`)), rules.PrintedExponent, "size", digits + " }}b"},
+		"by its schema": {
+			filesOf(env(`"«{{ .Values.size }}"`), values, "size: 2097152", helm.SchemaFile, `{"properties": {"size": {"type": "integer"}}}`),
+			rules.PrintedExponent, "size", "{{ .Values.size | int64 }}",
+		},
+		"in a range": {withNumbers(env(`"{{ range .Values.limits }}«{{ . }}{{ end }}"`)), rules.PrintedExponent, "limits.*", ""},
+		"wrong verb": {withNumbers(env(`«{{ printf "db:%s" .Values.port | quote }}`)), rules.WrongVerb, "port", ""},
+		"no operand": {withNumbers(env(`«{{ printf "%s:%s" "db" | quote }}`)), rules.WrongVerb, "printf", ""},
+		"misspelt":   {withNumbers(env(`«{{ printf "%s:80" .Values.hots | quote }}`)), rules.PrintedNothing, "hots", ""},
 		"no value": {
 			withNumbers(data(`a: {{ include "a" . | b64enc }}`), helpers, `{{ define "a" }}a=«{{ .Values.hots }}{{ end }}`), rules.PrintedNothing, "hots", "",
 		},

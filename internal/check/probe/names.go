@@ -24,8 +24,8 @@ const (
 var (
 	// nameField is the text before an action that prints the name of an object or of a variable.
 	nameField = text.Pattern(`(^|\s)(name|secretName): *["']?$`)
-	// keyOrPath is the text before an action that prints a reference's key, or the end of a file's path.
-	keyOrPath  = text.Pattern(`^\s+(- )?key: *["']?$|[=\s"']/[\w./-]+/$`)
+	// keyOrPath is the text before an action that prints a reference's key, which stands deeper than an entry, or the end of a file's path.
+	keyOrPath  = text.Pattern(`^\s{6,}(- )?key: *["']?$|[=\s"']/[\w./-]+/$`)
 	fileName   = text.Pattern(`^[\w-]+\.(json|ya?ml|txt|key|pem|conf|env)$`)
 	valueField = text.Pattern(`(^|\s)value: *["']?$`)
 )

@@ -27,7 +27,7 @@ func (c comparison) same(before, after string) bool {
 	}
 	return slices.EqualFunc(document.SplitRendering(before), document.SplitRendering(after), func(a, b text.Span) bool {
 		return a.Of(before) == b.Of(after) ||
-			slices.EqualFunc(documentsOf(a.Of(before), c.schema), documentsOf(b.Of(after), c.schema), c.sameDocument)
+			slices.EqualFunc(DocumentsOf(a.Of(before), c.schema), DocumentsOf(b.Of(after), c.schema), c.sameDocument)
 	})
 }
 

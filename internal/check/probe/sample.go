@@ -93,7 +93,7 @@ func (p *prober) delivers(rendered string, certificates []string) bool {
 
 func (p *prober) holders(rendered string, certificates []string) []text.Span {
 	var spans []text.Span
-	for _, d := range documentsOf(rendered, p.schema) {
+	for _, d := range DocumentsOf(rendered, p.schema) {
 		for _, f := range d.Fields {
 			received := f.Value.Received()
 			holds := func(certificate string) bool {

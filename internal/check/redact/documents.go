@@ -140,7 +140,9 @@ func (j *Judge) hidesKey(f *value.Field) bool {
 	case f.Doc.Layer != "" && j.Secret(f.Doc.Outer.Field):
 		return true
 	case j.Secret(f.Parent):
-		return !names.IsKey(key.Value) || key.Type == document.Number || names.ListsSecrets(f.Parent.Name)
+		// Under a credential's name, even a short key with a digit in it may be a token.
+		mayBeToken := !f.Type.Role.IsEntry() && numberedRun().MatchString(key.Value)
+		return !names.IsKey(key.Value) || key.Type == document.Number || names.ListsSecrets(f.Parent.Name) || mayBeToken
 	case f.Doc.Layer != "":
 		return !names.IsKey(key.Value)
 	}
@@ -152,3 +154,5 @@ func isLoneKey(f *value.Field) bool {
 	source := f.Doc.Tree.Source
 	return f.Node.Type == document.Null && !text.Is(source, text.Skip(source, f.Key.Span.End, text.Blanks), ":")
 }
+
+var numberedRun = text.Pattern(`[A-Za-z0-9]{6}[0-9]|[0-9][A-Za-z0-9]{4}`)

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/check/probe"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
-	"github.com/manifest-guard/manifest-guard/internal/olddeploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -21,41 +21,36 @@ const maxFindings = 1000
 
 // sighting is a finding in one rendered template, with its spans in that.
 type sighting struct {
-	engine.Finding
+	engine.Diagnostic
 	in *helm.Rendered
 }
 
 var errRendered = errors.New("a rendering is not edited")
 
-// runRules checks some rendered templates as one set.
-func (t *tracer) runRules(all []*helm.Rendered) []sighting {
-	var stream strings.Builder
-	starts := make([]int, len(all))
-	for i, r := range all {
-		starts[i] = stream.Len()
-		stream.WriteString(r.Text)
-		if !strings.HasSuffix(r.Text, "\n") {
-			stream.WriteString("\n")
-		}
-		stream.WriteString("---\n")
+// runRules checks some rendered templates as one unit.
+func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
+	texts := map[string]string{}
+	for _, r := range all {
+		texts[r.Template] = r.Text
 	}
-	file := value.File{Name: "chart/templates/all.yaml", Text: stream.String(), Part: value.ChartRendering}
-	options := engine.Options{Now: t.Now, Lock: errRendered}
-	result := t.engine.Check(file, options)
-	options.Around = olddeploy.Alone(result.Set.Told)
-	if result.Set.AnsweredBy(options.Around) {
-		result = t.engine.Check(file, options)
-	}
-	var sightings []sighting
-	for _, f := range result.Findings[:min(len(result.Findings), maxFindings)] {
-		i := sort.SearchInts(starts, f.Span.Start+1) - 1
-		within := func(span text.Span) text.Span {
-			return text.Span{Start: min(max(span.Start-starts[i], 0), len(all[i].Text)), End: min(max(span.End-starts[i], 0), len(all[i].Text))}
+	rendering := deploy.Open(repo.Texts(texts), &deploy.Cache{})
+	rendering.Add(deploy.Together(value.ChartRendering, rendering.Files()...))
+	for _, r := range all {
+		file := value.File{Name: r.Template + ".yaml", Text: r.Text, Part: value.ChartRendering}
+		result := engine.Check(file, engine.Options{Schema: m.Schema, Now: m.Now, Lock: errRendered, Deployed: rendering.File(r.Template)})
+		for _, gap := range result.Gaps {
+			if !gap.Unrendered {
+				m.addGap(deploy.Gap{Path: m.pathOf(r.Template), Reason: "in what it prints, " + gap.Reason})
+			}
 		}
-		f.Span, f.Reach = within(f.Span), within(f.Reach)
-		s := sighting{f, all[i]}
-		if f.Key.Rule != rules.IgnoreUnused.Name && !s.isInGap(all) {
-			sightings = append(sightings, s)
+		for _, d := range result.Findings {
+			if s := (sighting{d, r}); d.Key.Rule != rules.IgnoreUnused.Name && !s.isInGap(all) {
+				sightings = append(sightings, s)
+			}
+		}
+		if len(sightings) > maxFindings {
+			m.addGap(deploy.Gap{Reason: "what it renders has over 1,000 findings, and the rest are not followed"})
+			return sightings[:maxFindings]
 		}
 	}
 	return sightings
@@ -76,35 +71,36 @@ func (s sighting) isInGap(all []*helm.Rendered) bool {
 		s.Key.Rule == rules.KeyMissing.Name && slices.ContainsFunc(all, mayMissKeys)
 }
 
-func (t *tracer) checkRelease(r release) {
+func (m *mapper) checkRelease(r release) {
 	hasDefaultsAlone := len(r.files) == 0
-	for _, s := range t.runRules(r.Rendered) {
-		f, origin := t.inTemplate(s)
-		if hasDefaultsAlone && t.awaitsValue(s, origin) {
+	for _, s := range m.runRules(r.Rendered) {
+		f, origin := m.inTemplate(s)
+		if hasDefaultsAlone && m.awaitsValue(s, origin) {
 			if s.Key.Rule == rules.ParseError.Name {
-				t.Failures[t.name(s.in.Template)] = errAwaitsValue
+				m.Failures[m.pathOf(s.in.Template)] = errAwaitsValue
 			}
 			continue
 		}
-		if t.isProbed(s, origin) && (hasDefaultsAlone || s.Severity < rules.Error) {
+		if m.isProbed(s, origin) && (hasDefaultsAlone || s.Severity < rules.Error) {
 			continue // the probe says more of the same cause
 		}
-		switch file, scalar := t.valueBehind(s, r); {
+		switch file, scalar := m.valueBehind(s, r); {
 		case scalar != nil && isCause(scalar, s):
-			f.Others = append(f.Others, f.File)
-			f.File, f.Source, f.Span = file.Name, file.Text, scalar.Span
+			f.Via = append(f.Via, deploy.Place{Path: f.File, Span: f.Span})
+			f.File, f.Span = file.path, scalar.Span
 		case scalar != nil:
-			f.Others = append(f.Others, file.Name)
+			f.Via = append(f.Via, deploy.Place{Path: file.path, Span: scalar.Span})
 		case origin.File == "":
 			continue
 		}
-		t.add(f)
+		f.Via = append(f.Via, r.at)
+		m.add(f)
 	}
 }
 
 // isProbed reports whether the probe has a finding at the cause, or at an action in the faulty value.
-func (t *tracer) isProbed(s sighting, cause helm.Origin) bool {
-	return slices.ContainsFunc(t.probed[cause.File], func(action text.Span) bool {
+func (m *mapper) isProbed(s sighting, cause helm.Origin) bool {
+	return slices.ContainsFunc(m.probed[cause.File], func(action text.Span) bool {
 		return action.Start == cause.Span.Start || s.Reach.Len() > 0 && s.sourceOf(s.Reach, cause).Overlaps(action)
 	})
 }
@@ -121,32 +117,38 @@ func (s sighting) sourceOf(printed text.Span, cause helm.Origin) text.Span {
 }
 
 // checkSample asks only what became of the certificates, since all else in it is made up.
-func (t *tracer) checkSample(sample probe.Sample) {
-	for _, s := range t.runRules([]*helm.Rendered{sample.Rendered}) {
+func (m *mapper) checkSample(sample probe.Sample) {
+	for _, s := range m.runRules([]*helm.Rendered{sample.Rendered}) {
 		if rules.Find(s.Key.Rule).IsOnLayoutOfPEM() && sample.IsIn(s.Reach) {
-			f, _ := t.inTemplate(s)
+			f, _ := m.inTemplate(s)
 			f.Headline += ", with a certificate as " + strings.Join(sample.Keys, " and ")
-			f.Command = t.command(sample.Flags)
-			t.add(f)
+			f.Command = m.command(sample.Flags)
+			m.add(f)
 		}
 	}
 }
 
 // inTemplate moves a finding to the innermost action or text that printed it, but into no library that the chart only calls.
-func (t *tracer) inTemplate(s sighting) (Finding, helm.Origin) {
+func (m *mapper) inTemplate(s sighting) (engine.Diagnostic, helm.Origin) {
 	origin := s.in.Origin(s.Span.Start)
-	f := Finding{Finding: s.Finding, Others: []string{t.name(s.in.Template)}}
+	f := s.Diagnostic
+	f.Via = m.places(s.in.Template)
+	for _, other := range s.Via {
+		f.Via = append(f.Via, m.places(other.Path)...)
+	}
+	if origin.IsAction {
+		f.Via = append(f.Via, m.places(m.filesReadAt(s.in, origin)...)...)
+	}
 	for _, caller := range origin.Callers {
-		f.Others = append(f.Others, t.name(caller.File))
-		if t.chart.IsVendored(origin.File) && !t.chart.IsVendored(caller.File) {
+		f.Via = append(f.Via, deploy.Place{Path: m.pathOf(caller.File), Span: caller.Span})
+		if m.chart.IsVendored(origin.File) && !m.chart.IsVendored(caller.File) {
 			origin = caller
 		}
 	}
-	f.File = t.name(origin.File)
-	f.Source = t.chart.Source(origin.File)
+	f.File = m.pathOf(origin.File)
 	f.Span = origin.Span
 	if !origin.IsAction {
-		f.Span.End = max(min(f.Span.Start+s.Span.Len(), text.LineEnd(f.Source, f.Span.Start)), f.Span.Start)
+		f.Span.End = max(min(f.Span.Start+s.Span.Len(), text.LineEnd(m.chart.Source(origin.File), f.Span.Start)), f.Span.Start)
 	}
 	kind, _, _ := strings.Cut(f.Object, "/")
 	if mayMissText(s.in) {
@@ -155,4 +157,16 @@ func (t *tracer) inTemplate(s sighting) (Finding, helm.Origin) {
 	}
 	f.Unfixable, f.Reach = "", text.Span{}
 	return f, origin
+}
+
+// filesReadAt are the files other than values that an action may have printed from.
+func (m *mapper) filesReadAt(r *helm.Rendered, action helm.Origin) (names []string) {
+	code := action.Span.Of(m.chart.Source(action.File))
+	if strings.Contains(code, ".Chart.") {
+		names = append(names, helm.MetadataFile)
+	}
+	if strings.Contains(code, ".Files") {
+		names = append(names, r.ReadFiles()...)
+	}
+	return names
 }

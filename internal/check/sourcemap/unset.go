@@ -17,35 +17,35 @@ import (
 var errAwaitsValue = errors.New("an action prints no valid YAML")
 
 // awaitsValue reports whether a finding under the bare defaults may be gone once the user has set what is empty.
-func (t *tracer) awaitsValue(s sighting, cause helm.Origin) bool {
+func (m *mapper) awaitsValue(s sighting, cause helm.Origin) bool {
 	faulty := strings.TrimSpace(s.Span.Of(s.in.Text))
 	switch s.Key.Rule {
 	case rules.KeyMissing.Name:
-		return t.mayPrintKey(strings.Trim(faulty, `"'`))
+		return m.mayPrintKey(strings.Trim(faulty, `"'`))
 	case rules.ParseError.Name:
 		// Helm itself fails on these, so little is lost by silence.
 		if s.in.Origin(s.Span.Start).IsAction || strings.HasSuffix(faulty, ":") {
 			return true
 		}
 	}
-	filled := t.filling(s, cause)
+	filled := m.filling(s, cause)
 	if len(filled) == 0 {
 		return false
 	}
-	other := t.chart.Render(s.in.Template, filled.Values())
-	return other.Err == nil && !slices.ContainsFunc(t.runRules([]*helm.Rendered{other}), func(o sighting) bool { return o.Key == s.Key })
+	other := m.chart.Render(s.in.Template, filled.Values())
+	return other.Err == nil && !slices.ContainsFunc(m.runRules([]*helm.Rendered{other}), func(o sighting) bool { return o.Key == s.Key })
 }
 
 // filling sets the empty keys that the faulty value's actions read. A syntax error may show only on the line after its cause.
-func (t *tracer) filling(s sighting, cause helm.Origin) dataflow.Settings {
-	source, span := t.chart.Source(cause.File), s.sourceOf(cmp.Or(s.Reach, s.Span), cause)
+func (m *mapper) filling(s sighting, cause helm.Origin) dataflow.Settings {
+	source, span := m.chart.Source(cause.File), s.sourceOf(cmp.Or(s.Reach, s.Span), cause)
 	if s.Reach.Len() == 0 {
 		span = text.Span{Start: text.LineStart(source, max(text.LineStart(source, span.Start)-1, 0)), End: text.LineEnd(source, span.End)}
 	}
 	if !strings.Contains(span.Of(source), "{{") {
 		return nil
 	}
-	walker, defaults := t.walker(), t.chart.Values()
+	walker, defaults := m.walker(), m.chart.Values()
 	walker.Flows(s.in.Template, func(dataflow.Key) bool { return false })
 	var settings dataflow.Settings
 	for _, key := range walker.KeysAt(cause.File, span) {
@@ -61,9 +61,9 @@ func (t *tracer) filling(s sighting, cause helm.Origin) dataflow.Settings {
 const anyValue = "1"
 
 // mayPrintKey reports whether a template has an entry of that name, which other values may turn on.
-func (t *tracer) mayPrintKey(key string) bool {
-	return slices.ContainsFunc(t.chart.Templates(), func(template string) bool {
-		source := t.chart.Source(template)
+func (m *mapper) mayPrintKey(key string) bool {
+	return slices.ContainsFunc(m.chart.Templates(), func(template string) bool {
+		source := m.chart.Source(template)
 		return text.ContainsAny(source, " "+key+": {{", " "+key+": \"{{", " "+key+": |")
 	})
 }

@@ -15,37 +15,37 @@ import (
 const maxCandidates = 8
 
 // valueBehind finds the scalar of a values file that an action passed on whole. A render with another in its place is the proof.
-func (t *tracer) valueBehind(s sighting, r release) (ValuesFile, *document.Node) {
+func (m *mapper) valueBehind(s sighting, r release) (valuesFile, *document.Node) {
 	if s.Reach.Len() == 0 {
-		return ValuesFile{}, nil
+		return valuesFile{}, nil
 	}
-	files := append([]ValuesFile{{t.name(helm.DefaultsFile), t.chart.Source(helm.DefaultsFile)}}, r.files...)
+	files := append([]valuesFile{{m.pathOf(helm.DefaultsFile), m.chart.Source(helm.DefaultsFile)}}, r.files...)
 	tries := maxCandidates
 	for i, file := range slices.Backward(files) {
-		for _, scalar := range t.scalarsOf(file) {
+		for _, scalar := range m.scalarsOf(file) {
 			if tries == 0 || !s.IsAbout(scalar.Value) && !s.IsAbout(scalar.Printed()) {
 				continue
 			}
 			tries--
-			other, err := helm.ParseValues(file.Name, text.Apply(file.Text, []text.Edit{{Span: scalar.Span, Text: standIn(scalar)}}))
+			other, err := helm.ParseValues(file.path, text.Apply(file.text, []text.Edit{{Span: scalar.Span, Text: standIn(scalar)}}))
 			overrides := slices.Concat([]helm.Values{nil}, r.Overrides)
 			overrides[i] = other
-			if err == nil && s.isChangedIn(t.chart.Render(s.in.Template, overrides...)) {
+			if err == nil && s.isChangedIn(m.chart.Render(s.in.Template, overrides...)) {
 				return file, scalar
 			}
 		}
 	}
-	return ValuesFile{}, nil
+	return valuesFile{}, nil
 }
 
 // scalarsOf gives the values of a file's mappings and lists, with their spans in the file.
-func (t *tracer) scalarsOf(file ValuesFile) []*document.Node {
-	scalars, known := t.scalars[file.Name]
+func (m *mapper) scalarsOf(file valuesFile) []*document.Node {
+	scalars, known := m.scalars[file.path]
 	if known {
 		return scalars
 	}
-	for _, span := range document.Split(file.Text) {
-		doc, err := document.Parse(span.Of(file.Text), document.YAML)
+	for _, span := range document.Split(file.text) {
+		doc, err := document.Parse(span.Of(file.text), document.YAML)
 		if err != nil {
 			continue
 		}
@@ -56,7 +56,7 @@ func (t *tracer) scalarsOf(file ValuesFile) []*document.Node {
 			}
 		}
 	}
-	t.scalars[file.Name] = scalars
+	m.scalars[file.path] = scalars
 	return scalars
 }
 

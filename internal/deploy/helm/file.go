@@ -107,6 +107,9 @@ var (
 		for _, name := range template.Words() {
 			known[name] = true
 		}
+		// The parser takes these for keywords only if they are no functions.
+		delete(known, "break")
+		delete(known, "continue")
 		return known
 	})
 )

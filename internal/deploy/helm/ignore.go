@@ -8,8 +8,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-const ignoreFile = ".helmignore"
-
 // ignoreRule is one line of .helmignore.
 type ignoreRule struct {
 	pattern                        string
@@ -18,7 +16,7 @@ type ignoreRule struct {
 
 // withoutIgnored drops the files that the top chart's .helmignore names. Helm reads no subchart's.
 func withoutIgnored(files Files, b *budget) (Files, error) {
-	rules, err := parseIgnoreRules(withoutBOM(files[ignoreFile]) + "\ntemplates/.?*")
+	rules, err := parseIgnoreRules(withoutBOM(files[IgnoreFile]) + "\ntemplates/.?*")
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +38,7 @@ func parseIgnoreRules(source string) ([]ignoreRule, error) {
 		}
 		_, err := path.Match(line, "")
 		if err != nil || strings.Contains(line, "**") {
-			return nil, fmt.Errorf("%s has a pattern that helm refuses", ignoreFile)
+			return nil, fmt.Errorf("%s has a pattern that helm refuses", IgnoreFile)
 		}
 		var rule ignoreRule
 		line, rule.isNegated = strings.CutPrefix(line, "!")

@@ -15,6 +15,8 @@ const (
 	MetadataFile    = "Chart.yaml"
 	DefaultsFile    = "values.yaml"
 	SchemaFile      = "values.schema.json"
+	IgnoreFile      = ".helmignore"
+	NotesFile       = "NOTES.txt"
 	TemplatesFolder = "templates"
 	SubchartsFolder = "charts"
 

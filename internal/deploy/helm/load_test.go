@@ -27,13 +27,13 @@ func TestParseValues(t *testing.T) {
 
 func TestLoadErrors(t *testing.T) {
 	for want, more := range map[string]Files{
-		"Chart.yaml has no valid name":                          {MetadataFile: "version: 1.0.0"},
-		"values.yaml: invalid YAML at line 2":                   {DefaultsFile: "a: 1\nb: gl4ze: x"},
-		"values.yaml: invalid YAML at line 4":                   {DefaultsFile: "a: 1\n---\na: 1\nb: gl4ze: x"},
-		"values.yaml: not the YAML mapping that helm expects":   {DefaultsFile: "a: *gl4ze"},
-		"charts/a.tgz: not a chart archive":                     {"charts/a.tgz": "version 1"},
-		".helmignore has a pattern that helm refuses":           {ignoreFile: "**/a"},
-		"templates/_helpers.tpl:1: the template does not parse": {helpersFile: `{{ define "gl4ze" }}`},
+		"Chart.yaml has no valid name":                                          {MetadataFile: "version: 1.0.0"},
+		"values.yaml:2: it is not valid YAML":                                   {DefaultsFile: "a: 1\nb: gl4ze: x"},
+		"values.yaml:4: it is not valid YAML":                                   {DefaultsFile: "a: 1\n---\na: 1\nb: gl4ze: x"},
+		"values.yaml:1: it is not the YAML mapping that Helm expects":           {DefaultsFile: "a: *gl4ze"},
+		"charts/a.tgz: not a chart archive":                                     {"charts/a.tgz": "version 1"},
+		".helmignore has a pattern that helm refuses":                           {IgnoreFile: "**/a"},
+		"templates/_helpers.tpl:1: the template does not parse: unexpected EOF": {helpersFile: `{{ define "gl4ze" }}`},
 	} {
 		if _, err := Load(chartOf("", more)); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
@@ -43,7 +43,7 @@ func TestLoadErrors(t *testing.T) {
 
 func TestHelmignore(t *testing.T) {
 	files := chartOf(`{{ range $name, $_ := .Files }}{{ $name }} {{ end }}`, Files{
-		ignoreFile: "# a\r\n*.bak\r\n/top\r\ndrafts/\r\nx/*.txt\r\n.helmignore",
+		IgnoreFile: "# a\r\n*.bak\r\n/top\r\ndrafts/\r\nx/*.txt\r\n.helmignore",
 		"a":        "", "x/a.bak": "", "top": "", "x/top": "", "x/drafts/a": "", "drafts": "", "x/a.txt": "", "y/x/a.txt": "",
 		"templates/.swap": "{{",
 	})

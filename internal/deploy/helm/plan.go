@@ -31,7 +31,7 @@ type entry struct {
 
 func (e entry) isHelper() bool { return strings.HasPrefix(path.Base(e.name), "_") }
 
-func (e entry) isManifest() bool { return !e.isHelper() && !strings.HasSuffix(e.name, "NOTES.txt") }
+func (e entry) isManifest() bool { return !e.isHelper() && !strings.HasSuffix(e.name, NotesFile) }
 
 // resolve finds the subcharts that the values turn on, and the values that their templates see.
 func (f *family) resolve(overrides []Values) (*plan, Values, error) {

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ type Rendered struct {
 	path    string
 	output  *output
 	missing []MissingFile
+	read    []*file
 	// segments holds those of each piece, from its first use.
 	segments [][]segment
 }
@@ -32,6 +34,15 @@ type MissingFile struct {
 
 // MissingFiles lists each lacking file once for each action that asked for it.
 func (r *Rendered) MissingFiles() []MissingFile { return r.missing }
+
+// ReadFiles lists the files that .Files.Get has given, in order.
+func (r *Rendered) ReadFiles() (paths []string) {
+	for _, f := range r.read {
+		paths = append(paths, f.path)
+	}
+	slices.Sort(paths)
+	return paths
+}
 
 // render is the state of one Render or RenderAll.
 type render struct {
@@ -136,6 +147,7 @@ func (m *machine) renderEntry(e entry) *Rendered {
 			m.budget.exceed("a template that prints more than %d thousand YAML nodes", document.MaxRenderedNodes/1000)
 		}
 		r.output, r.Text, r.missing = out, out.text, m.missing
+		r.read = slices.Collect(maps.Values(m.read))
 		return nil
 	})
 	return r

@@ -90,7 +90,7 @@ func TestFailures(t *testing.T) {
 
 func TestOneBrokenTemplateLeavesTheOthers(t *testing.T) {
 	all := mustLoad(t, chartOf("a\n{{ if }}", Files{"templates/z.yaml": "z"})).RenderAll()
-	if all[0].Err == nil || all[0].Err.Error() != mainTemplate+":2: the template does not parse" || all[1].Text != "z" {
+	if all[0].Err == nil || all[0].Err.Error() != mainTemplate+":2: the template does not parse: missing value for if" || all[1].Text != "z" {
 		t.Errorf("got %v and %q", all[0].Err, all[1].Text)
 	}
 }
@@ -171,7 +171,7 @@ func TestTreeIsUntouched(t *testing.T) {
 func TestMissingFiles(t *testing.T) {
 	const template = `{{ range 2 }}{{ $.Files.Get "a" }}{{ end }}{{ if .Files.Get "b" }}{{ end }}{{ .Files.Get "c" | default 1 }}` +
 		`{{ .Files.Get "there" }}{{ .Files.Get (randAlpha 1) }}{{ .Files.Get "x.bak" | quote }}`
-	c := mustLoad(t, chartOf(template, Files{"there": "", "x.bak": "", ignoreFile: "*.bak"}))
+	c := mustLoad(t, chartOf(template, Files{"there": "", "x.bak": "", IgnoreFile: "*.bak"}))
 	got := map[string]bool{}
 	missing := mustRender(t, c).MissingFiles()
 	for _, file := range missing {

@@ -1,37 +1,39 @@
 package git
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
-// Changes are the files that differ between two states of a repository. All paths are absolute.
+// Changes are two states of a repository, and the paths at which they differ.
 type Changes struct {
 	Root string
-	// Changed files were added or modified. Submodules are left out.
-	Changed, Removed, Unmerged []string
-	Before, After              repo.Tree
+	// Changed files were added or modified, or have a conflict. Submodules are left out.
+	Changed, Removed []string
+	// After is nil for the work tree.
+	After repo.Snapshot
+	// Old has what the changed and removed paths were, and no others.
+	Old repo.Snapshot
 }
 
 // Staged compares the index with HEAD.
 func (r *Repo) Staged() (*Changes, error) {
-	base, err := r.objects.id("HEAD^{tree}")
-	if err != nil {
+	diff := func(base string) (*Changes, error) {
+		return r.compare("diff-index", "--cached", "--ita-invisible-in-index", base)
+	}
+	c, err := diff("HEAD")
+	if err != nil && !r.hasCommit() {
 		// Before the first commit, the base is the empty tree, whose id depends on the hash function.
-		base, err = r.line("hash-object", "-t", "tree", "--stdin")
-		if err != nil {
-			return nil, err
-		}
+		emptyTree, _ := r.line("hash-object", "-t", "tree", "--stdin")
+		c, err = diff(emptyTree)
 	}
-	c, entries, err := r.compare(base, "diff-index", "--cached", "--ita-invisible-in-index", base)
-	if err == nil {
-		// Reading HEAD plus the differences spares git a second load of the index.
-		c.After = &snapshot{repo: r, commit: base, overlay: entries}
+	if err != nil {
+		return nil, err
 	}
+	c.After, err = r.index()
 	return c, err
 }
 
@@ -41,95 +43,65 @@ func (r *Repo) Since(ref string) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, _, err := r.compare(base, "diff", "--no-relative", "--no-ext-diff", "--ignore-submodules", base)
+	c, err := r.compare("diff", "--no-relative", "--no-ext-diff", "--ignore-submodules", base)
 	if err != nil {
 		return nil, err
 	}
-	// As a pathspec, the root's own name could be a glob, and ":/" fails under GIT_LITERAL_PATHSPECS.
-	top, err := filepath.Rel(r.dir, r.Root)
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := r.run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", top)
+	untracked, err := r.run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", r.top())
 	for name := range strings.SplitSeq(untracked, "\x00") {
 		// A name that ends in a slash is a nested repository.
 		if name != "" && !strings.HasSuffix(name, "/") {
-			c.Changed = append(c.Changed, r.path(name))
+			c.Changed = append(c.Changed, name)
 		}
-	}
-	c.After = repo.Disk{}
-	return c, err
-}
-
-// MergeBase finds the commit where two refs parted. Its errors say how to get what is missing.
-func (r *Repo) MergeBase(ref, other string) (string, error) {
-	var ids []string
-	for _, name := range []string{ref, other} {
-		id, ok := r.Commit(name)
-		if !ok {
-			return "", r.unknownRef(name)
-		}
-		ids = append(ids, id)
-	}
-	base, err := r.line("merge-base", ids[0], ids[1])
-	switch {
-	case err == nil:
-		return base, nil
-	case r.IsShallow():
-		return "", fmt.Errorf("this shallow clone has no merge base with %q: run git fetch --unshallow, or check out with fetch-depth: 0", ref)
-	}
-	return "", fmt.Errorf("%q shares no history with %s: name the branch that this one was started from", ref, other)
-}
-
-func (r *Repo) unknownRef(name string) error {
-	switch {
-	case name == "HEAD":
-		return errors.New("this branch has no commit yet, so there is nothing to compare with: use --staged, or check the whole folder")
-	case r.IsShallow():
-		// A shallow clone follows one branch, so a plain git fetch would not bring another.
-		return fmt.Errorf("%q names no commit in this shallow clone: check its spelling, or run "+
-			"git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*', or check out with fetch-depth: 0", name)
-	}
-	return fmt.Errorf("%q names no commit in this repository: check its spelling, or get it with git fetch", name)
-}
-
-// Between lists the files that differ between the commits base and tip, to be read from the commit content.
-// All three are ids. For a pull request, tip is the test merge and content its head.
-func (r *Repo) Between(base, tip, content string) (*Changes, error) {
-	c, _, err := r.compare(base, "diff-tree", "-r", base, tip)
-	if err == nil {
-		c.After = &snapshot{repo: r, commit: content, checkedOut: true}
 	}
 	return c, err
 }
 
-func (r *Repo) path(name string) string { return filepath.Join(r.Root, filepath.FromSlash(name)) }
-
-// compare runs a diff command, and also returns the new entry of each path that it lists.
-func (r *Repo) compare(base, command string, args ...string) (*Changes, map[string]entry, error) {
-	args = append([]string{command, "--raw", "-z", "--no-renames", "--no-abbrev"}, args...)
-	out, err := r.run(append(args, "--")...)
+// Between compares two commits, by their ids.
+func (r *Repo) Between(base, tip string) (*Changes, error) {
+	c, err := r.compare("diff-tree", "-r", base, tip)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	c := &Changes{Root: r.Root, Before: &snapshot{repo: r, commit: base}}
-	entries := map[string]entry{}
+	c.After, err = r.Tree(tip)
+	return c, err
+}
+
+// Tree is the snapshot of a commit, by its id.
+func (r *Repo) Tree(commit string) (repo.Snapshot, error) {
+	read := func(mode, _, id string) row { return row{mode: mode, id: id} }
+	s, err := r.list(read, "ls-tree", "-z", "-r", "--full-tree", commit)
+	s.checkedOut = true
+	return s, err
+}
+
+func (r *Repo) compare(command string, args ...string) (*Changes, error) {
+	out, err := r.run(slices.Concat([]string{command, "--raw", "-z", "--no-renames", "--no-abbrev"}, args, []string{"--"})...)
+	if err != nil {
+		return nil, err
+	}
+	c := &Changes{Root: r.Root}
+	var old []row
 	// Each record is ":oldmode newmode oldid newid status", NUL, the path, NUL.
 	for records := strings.Split(out, "\x00"); len(records) > 2; records = records[2:] {
-		fields := strings.Fields(records[0])
-		path := r.path(records[1])
+		fields, path := strings.Fields(strings.TrimPrefix(records[0], ":")), records[1]
 		if len(fields) != 5 {
-			return nil, nil, fmt.Errorf("git %s gave a record of an unknown form", command)
+			return nil, fmt.Errorf("git %s gave a record of an unknown form", command)
 		}
-		now := entry{mode: fields[1], id: fields[3], unmerged: fields[4] == "U"}
-		switch entries[path] = now; {
-		case now.unmerged:
-			c.Unmerged = append(c.Unmerged, path)
-		case fields[4] == "D":
+		old = append(old, row{path: path, mode: fields[0], id: fields[2]})
+		switch status, now := fields[4], (row{mode: fields[1]}); {
+		case status == "D":
 			c.Removed = append(c.Removed, path)
-		case now.isFile() || now.isLink():
+		case now.kind() != repo.Special:
 			c.Changed = append(c.Changed, path)
 		}
 	}
-	return c, entries, nil
+	slices.SortFunc(old, func(a, b row) int { return strings.Compare(a.path, b.path) })
+	c.Old = r.snapshotOf(old)
+	return c, nil
+}
+
+func (r *Repo) hasCommit() bool {
+	_, found := r.Commit("HEAD")
+	return found
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,29 +29,23 @@ func (c Checkout) repo() *Repo {
 	return r
 }
 
-// Files lists what git tracks or would add in a folder: files, links, and the folders of other repositories.
+// Files lists what git tracks or would add, in order: files, links, and the folders of other repositories.
 // A tracked one need not be on disk.
-func (c Checkout) Files(dir string) ([]string, error) {
-	r := c.repo()
-	listed, err := r.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(literal)"+c.name(dir))
+func (c Checkout) Files() ([]string, error) {
+	listed, err := c.repo().run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	var paths []string
-	for name := range strings.SplitSeq(listed, "\x00") {
-		if name != "" {
-			paths = append(paths, r.path(name))
-		}
+	for name := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+		paths = append(paths, strings.TrimSuffix(name, "/"))
 	}
-	return paths, err
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
 // Ignores reports whether git's patterns leave out a folder.
 func (c Checkout) Ignores(dir string) bool {
-	if dir == c.Root {
+	if dir == "." {
 		return false
 	}
-	_, err := c.repo().run("check-ignore", "--quiet", "--no-index", "--", "./"+c.name(dir))
+	_, err := c.repo().run("check-ignore", "--quiet", "--no-index", "--", "./"+dir)
 	return err == nil
-}
-
-func (c Checkout) name(dir string) string {
-	return cmp.Or(filepath.ToSlash(strings.TrimLeft(dir[len(c.Root):], string(filepath.Separator))), ".")
 }

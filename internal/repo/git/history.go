@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,4 +100,36 @@ func (r *Repo) remoteID(name string) (string, error) {
 func (r *Repo) Tracks(path string) bool {
 	_, err := r.run("ls-files", "--error-unmatch", "--", ":(literal)"+path)
 	return err == nil
+}
+
+// MergeBase finds the commit where two refs parted. Its errors say how to get what is missing.
+func (r *Repo) MergeBase(ref, other string) (string, error) {
+	var ids []string
+	for _, name := range []string{ref, other} {
+		id, ok := r.Commit(name)
+		if !ok {
+			return "", r.unknownRef(name)
+		}
+		ids = append(ids, id)
+	}
+	base, err := r.line("merge-base", ids[0], ids[1])
+	switch {
+	case err == nil:
+		return base, nil
+	case r.IsShallow():
+		return "", fmt.Errorf("this shallow clone has no merge base with %q: run git fetch --unshallow, or check out with fetch-depth: 0", ref)
+	}
+	return "", fmt.Errorf("%q shares no history with %s: name the branch that this one was started from", ref, other)
+}
+
+func (r *Repo) unknownRef(name string) error {
+	switch {
+	case name == "HEAD":
+		return errors.New("this branch has no commit yet, so there is nothing to compare with: use --staged, or check the whole folder")
+	case r.IsShallow():
+		// A shallow clone follows one branch, so a plain git fetch would not bring another.
+		return fmt.Errorf("%q names no commit in this shallow clone: check its spelling, or run "+
+			"git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*', or check out with fetch-depth: 0", name)
+	}
+	return fmt.Errorf("%q names no commit in this repository: check its spelling, or get it with git fetch", name)
 }

@@ -98,7 +98,7 @@ func programLine(program string) string {
 
 // reviewHook says whether an existing hook runs the check, and points one of ours at a program that has moved.
 func reviewHook(path, program string) (HookState, error) {
-	content, _ := repo.Disk{}.Read(path) // one that cannot be read is not ours
+	content, _ := repo.ReadFile(path) // one that cannot be read is not ours
 	rest, ours := strings.CutPrefix(content, hookHead+hookProgram)
 	if !runsCheck(content, ours) {
 		return Foreign, nil
@@ -109,7 +109,7 @@ func reviewHook(path, program string) (HookState, error) {
 		return Present, nil
 	}
 	err := repo.Replace(context.Background(), path, content, updated)
-	if errors.Is(err, repo.ErrSymlink) {
+	if errors.Is(err, repo.ErrSpecial) {
 		return Present, nil
 	}
 	return Installed, err

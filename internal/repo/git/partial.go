@@ -36,33 +36,15 @@ func (r *Repo) FindMissing(commits ...string) error {
 	return err
 }
 
-// Prefetch gets in one request what a partial clone lacks of the paths in the trees. If that fails, it gives git's reason.
-func (r *Repo) Prefetch(paths []string, trees ...repo.Tree) error {
-	var ids []string
-	for _, tree := range trees {
-		if s, stored := tree.(*snapshot); stored && r.blobs.missing != nil {
-			ids = append(ids, s.ids(paths)...)
-		}
-	}
-	return r.fetchBlobs(ids...)
-}
-
-func (s *snapshot) ids(paths []string) []string {
-	var ids []string
-	for _, path := range paths {
-		if e, err := s.entry(path); err == nil && e.isFile() {
-			ids = append(ids, e.id)
-		}
-	}
-	return ids
-}
-
 // fetchBlobs asks for those that are missing, as git itself would.
 func (r *Repo) fetchBlobs(ids ...string) error {
 	b := &r.blobs
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !b.missing[id] })
+	if len(b.missing) == 0 {
+		return nil
+	}
+	ids = repo.Filter(ids, func(id string) bool { return b.missing[id] })
 	if len(ids) == 0 {
 		return nil
 	}
@@ -71,10 +53,18 @@ func (r *Repo) fetchBlobs(ids ...string) error {
 		_, b.failure = fetcher.feed(strings.Join(ids, "\n")+"\n", slices.Concat(fetchCommand, []string{"--filter=blob:none", "--stdin", "origin"})...)
 	}
 	if b.failure != nil {
-		return fmt.Errorf("%w (%w)", ErrNotFetched, b.failure)
+		return r.FetchFailure()
 	}
 	for _, id := range ids {
 		delete(b.missing, id)
 	}
 	return nil
+}
+
+// FetchFailure says why some blobs of a partial clone could not be read, or is nil.
+func (r *Repo) FetchFailure() error {
+	if r.blobs.failure == nil {
+		return nil
+	}
+	return fmt.Errorf("%w (%w)", ErrNotFetched, r.blobs.failure)
 }

@@ -39,7 +39,7 @@ func trust(root string) []string {
 
 func open(dir string, options []string) (*Repo, error) {
 	r := &Repo{options: options}
-	r.objects = &objects{repo: r}
+	r.objects = &objects{repo: r, loaded: map[string]string{}}
 	var err error
 	r.dir, err = realPath(dir)
 	if err != nil {
@@ -124,3 +124,6 @@ func (r *Repo) IsShallow() bool {
 	answer, _ := r.line("rev-parse", "--is-shallow-repository")
 	return answer == "true"
 }
+
+// top is the pathspec of the whole work tree. The root's own name could be a glob, and ":/" fails under GIT_LITERAL_PATHSPECS.
+func (r *Repo) top() string { return repo.Relative(r.dir, r.Root) }

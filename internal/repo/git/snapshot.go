@@ -1,13 +1,10 @@
 package git
 
 import (
-	"cmp"
-	"encoding/hex"
 	"errors"
-	"io/fs"
-	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
@@ -15,168 +12,118 @@ import (
 // ErrUnmerged is why a file with a merge conflict has no content in the index.
 var ErrUnmerged = errors.New("in an unresolved merge conflict")
 
-// entry is a row of a tree or of the index. The zero value stands for no row.
-type entry struct {
-	mode, id string
-	unmerged bool
+// row is an entry of a tree or of the index.
+type row struct {
+	path, mode, id string
+	unmerged       bool
 }
 
-func (e entry) isFile() bool   { return strings.HasPrefix(e.mode, "100") }
-func (e entry) isLink() bool   { return e.mode == "120000" }
-func (e entry) isFolder() bool { return e.mode == "40000" }
-
-// unreadable says why the entry is no file, or is nil if it is one.
-func (e entry) unreadable() error {
+func (r row) kind() repo.Kind {
 	switch {
-	case e.unmerged:
-		return ErrUnmerged
-	case e.isFile():
-		return nil
-	case e.isLink():
-		return repo.ErrSymlink
-	case e.isFolder():
-		return repo.ErrSpecial
+	case strings.HasPrefix(r.mode, "100") || r.unmerged:
+		return repo.File
+	case r.mode == "120000":
+		return repo.Link
+	case r.mode == "160000":
+		return repo.Special
 	}
-	return fs.ErrNotExist
+	return repo.Missing
 }
 
-// snapshot is the source.Tree of a commit, with some entries replaced.
-// It follows tree objects itself, so that no file name is ever a part of a request to git.
+// snapshot is the index, a commit, or some paths of one. It reads by id, so no file name is ever a part of a request to git.
 type snapshot struct {
-	repo    *Repo
-	commit  string
-	overlay map[string]entry
+	repo.Listing
+	git  *Repo
+	rows []row // one for each path of the listing
+	next atomic.Int64
 	// checkedOut says that the work tree may stand in for a blob that cannot be fetched.
 	checkedOut bool
+}
 
-	mutex   sync.Mutex
-	folders map[string]map[string]entry
+// snapshotOf takes rows in the order of their paths, which is git's own.
+func (r *Repo) snapshotOf(rows []row) *snapshot {
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.kind() == repo.Missing })
+	s := &snapshot{git: r, rows: slices.CompactFunc(rows, func(a, b row) bool { return a.unmerged && a.path == b.path })}
+	s.Listing = make(repo.Listing, len(s.rows))
+	for i := range s.rows {
+		s.Listing[i] = s.rows[i].path
+	}
+	return s
+}
+
+// list reads records of some fields with spaces between them, a tab, a path and NUL.
+func (r *Repo) list(read func(first, second, third string) row, args ...string) (*snapshot, error) {
+	out, err := r.run(args...)
+	rows := make([]row, 0, strings.Count(out, "\x00"))
+	for record := range strings.SplitSeq(out, "\x00") {
+		fields, path, _ := strings.Cut(record, "\t")
+		first, fields, _ := strings.Cut(fields, " ")
+		second, third, _ := strings.Cut(fields, " ")
+		next := read(first, second, third)
+		next.path = path
+		rows = append(rows, next)
+	}
+	return r.snapshotOf(rows), err
+}
+
+func (r *Repo) index() (*snapshot, error) {
+	read := func(mode, id, stage string) row { return row{mode: mode, id: id, unmerged: stage > "0"} }
+	return r.list(read, "ls-files", "-z", "--stage", "--full-name", "--", r.top())
+}
+
+// row tries the one after the last first, since most callers go through the listing in order.
+func (s *snapshot) row(path string) row {
+	i := int(s.next.Load())
+	if i >= len(s.rows) || s.rows[i].path != path {
+		var found bool
+		i, found = slices.BinarySearch(s.Listing, path)
+		if !found {
+			return row{}
+		}
+	}
+	s.next.Store(int64(i + 1))
+	return s.rows[i]
+}
+
+func (s *snapshot) Stat(path string) repo.Entry {
+	switch r := s.row(path); r.kind() {
+	case repo.Missing:
+		return s.Implied(path)
+	case repo.Link:
+		target, err := s.git.objects.read(r.id)
+		if err != nil {
+			return repo.Entry{Kind: repo.Special}
+		}
+		return repo.LinkTo(target, repo.Absolute(s.git.Root, path))
+	default:
+		return repo.Entry{Kind: r.kind()}
+	}
 }
 
 func (s *snapshot) Read(path string) (string, error) {
-	e, err := s.entry(path)
-	err = cmp.Or(err, e.unreadable())
-	if err != nil {
+	r := s.row(path)
+	if r.unmerged {
+		return "", ErrUnmerged
+	}
+	if err := r.kind().Err(); err != nil {
 		return "", err
 	}
-	_, content, err := s.repo.objects.read(e.id)
+	content, err := s.git.objects.read(r.id)
 	if errors.Is(err, ErrNotFetched) && s.checkedOut {
-		if resolved, diskErr := (repo.Disk{}).Resolve(path, s.repo.Root); diskErr == nil && resolved == path {
-			return repo.Disk{}.Read(path)
+		if onDisk, diskErr := repo.ReadPlain(repo.Disk(s.git.Root, nil), path); diskErr == nil {
+			return onDisk, nil
 		}
 	}
 	return content, err
 }
 
-// Expect fetches the paths together, if a partial clone lacks them. Reading one says whether that failed.
-func (s *snapshot) Expect(paths []string) { _ = s.repo.Prefetch(paths, s) }
-
-// List passes over a folder that cannot be read.
-func (s *snapshot) List(root string, selects func(path string) bool) []string {
-	return s.list(root, func(path string, e entry) bool { return e.unreadable() == nil && selects(path) })
-}
-
-func (s *snapshot) Contents(dir string, most int) []string {
-	files := s.list(dir, func(_ string, e entry) bool { return e.isFile() || e.isLink() })
-	return files[:min(len(files), most)]
-}
-
-func (s *snapshot) list(root string, selects func(path string, e entry) bool) []string {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	var files []string
-	for dirs := []string{root}; len(dirs) > 0; dirs = dirs[1:] {
-		entries, _ := s.folder(dirs[0])
-		for name, e := range entries {
-			path := filepath.Join(dirs[0], name)
-			_, replaced := s.overlay[path]
-			if e.isFolder() {
-				dirs = append(dirs, path)
-			} else if !replaced && selects(path, e) {
-				files = append(files, path)
-			}
+// Prefetch leaves it to Read to say what failed.
+func (s *snapshot) Prefetch(paths []string) {
+	ids := make([]string, 0, len(paths))
+	for _, path := range paths {
+		if r := s.row(path); r.kind() == repo.File && !r.unmerged {
+			ids = append(ids, r.id)
 		}
 	}
-	for path, e := range s.overlay {
-		if repo.Within(path, root) && selects(path, e) {
-			files = append(files, path)
-		}
-	}
-	return files
-}
-
-// maxLinks is how many symbolic links Linux follows in one path.
-const maxLinks = 40
-
-// Resolve follows the snapshot's own symbolic links, so that it finds what the disk would after a checkout.
-func (s *snapshot) Resolve(path, boundary string) (string, error) {
-	for range maxLinks {
-		if !repo.Within(path, boundary) {
-			return "", repo.ErrOutside
-		}
-		at := path
-		e, err := s.entry(at)
-		if err != nil || e.unreadable() == nil {
-			return path, err
-		}
-		refusal := e.unreadable()
-		for err == nil && !e.isLink() && len(at) > len(boundary) {
-			at = filepath.Dir(at)
-			e, err = s.entry(at)
-		}
-		if err != nil || !e.isLink() {
-			return "", cmp.Or(err, refusal)
-		}
-		_, target, err := s.repo.objects.read(e.id)
-		if err != nil {
-			return "", err
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(at), target)
-		}
-		path = filepath.Join(target, path[len(at):])
-	}
-	return "", repo.ErrSymlink
-}
-
-func (s *snapshot) entry(path string) (entry, error) {
-	if e, replaced := s.overlay[path]; replaced {
-		return e, nil
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	entries, err := s.folder(filepath.Dir(path))
-	return entries[filepath.Base(path)], err
-}
-
-func (s *snapshot) folder(dir string) (map[string]entry, error) {
-	if entries, known := s.folders[dir]; known || !repo.Within(dir, s.repo.Root) {
-		return entries, nil
-	}
-	name := s.commit + "^{tree}"
-	if dir != s.repo.Root {
-		parent, err := s.folder(filepath.Dir(dir))
-		if err != nil || !parent[filepath.Base(dir)].isFolder() {
-			return nil, err
-		}
-		name = parent[filepath.Base(dir)].id
-	}
-	id, tree, err := s.repo.objects.read(name)
-	if err != nil {
-		return nil, err
-	}
-	// A tree is rows of mode, space, name, NUL and the id in binary.
-	entries := map[string]entry{}
-	for size := len(id) / 2; tree != ""; {
-		row, rest, _ := strings.Cut(tree, "\x00")
-		mode, base, _ := strings.Cut(row, " ")
-		size = min(size, len(rest))
-		entries[base] = entry{mode: mode, id: hex.EncodeToString([]byte(rest[:size]))}
-		tree = rest[size:]
-	}
-	if s.folders == nil {
-		s.folders = map[string]map[string]entry{}
-	}
-	s.folders[dir] = entries
-	return entries, nil
+	s.git.objects.load(ids)
 }

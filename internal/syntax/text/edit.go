@@ -157,17 +157,3 @@ func Subtract(spans, others []Span) []Span {
 	}
 	return left
 }
-
-// Follow gives the place of a span after some edits. It is lost if one of them changes its bytes.
-func Follow(span Span, edits []Edit) (moved Span, kept bool) {
-	moved = span
-	for _, e := range edits {
-		switch {
-		case e.End <= span.Start:
-			moved = moved.Shift(len(e.Text) - e.Len())
-		case e.Start < span.End:
-			return span, false
-		}
-	}
-	return moved, true
-}

@@ -80,15 +80,3 @@ func TestSubtractLeavesTheOtherBytes(t *testing.T) {
 		}
 	})
 }
-
-func TestFollowKeepsTheBytes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		const source = "abcdefghijklmnop"
-		span := text.Span{Start: 6, End: 9}
-		edits := anyEdits(t, source)
-		moved, kept := text.Follow(span, edits)
-		if kept && moved.Of(text.Apply(source, edits)) != span.Of(source) || !kept && len(edits) == 0 {
-			t.Fatalf("%v gives %v, %v", edits, moved, kept)
-		}
-	})
-}

@@ -56,9 +56,10 @@ const (
 
 var (
 	alphanumerics = text.Pattern(`[A-Za-z0-9]+`)
-	// numbered is words with one short number among them, as in oauth2Proxy and sha256sum.
-	numbered = text.Pattern(`^([A-Z]?[a-z]+|[A-Z]+)[0-9]{1,3}([A-Z]?[a-z]+[0-9]?)?([A-Z][a-z]{2,})*$`)
-	hex      = text.Pattern(`^[0-9a-f]*[0-9][0-9a-f]*$`)
+	piece         = text.Pattern(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
+	hex           = text.Pattern(`^[0-9a-f]*[0-9][0-9a-f]*$`)
+	// unspoken is in few names: two numbers, a long one, or six consonants of one case in a row.
+	unspoken = text.Pattern(`[0-9][A-Za-z]+[0-9]|[0-9]{5}|[b-df-hj-np-tv-xz]{6}|[B-DF-HJ-NP-TV-XZ]{6}`)
 )
 
 // HasToken reports whether some run of letters and digits in s may be random.
@@ -66,14 +67,17 @@ func HasToken(s string) bool {
 	return slices.ContainsFunc(alphanumerics().FindAllString(s, -1), isToken)
 }
 
+var numeronyms = strings.NewReplacer("k8s", "kube", "K8s", "Kube")
+
+// isToken takes a run for a name if most of it is words, as in configMapKeyRef and ipv4NativeRoutingCIDR.
 func isToken(run string) bool {
-	switch {
-	case len(run) >= shortestPIN && hex().MatchString(run):
-		return true
-	case len(run) < shortestToken:
-		return false
-	case strings.ContainsAny(run, text.Digits):
-		return !numbered().MatchString(run)
+	if len(run) < shortestToken {
+		return len(run) >= shortestPIN && hex().MatchString(run)
 	}
-	return !text.ReadsAsWords(run)
+	run = numeronyms.Replace(run)
+	pieces := piece().FindAllString(run, -1)
+	words := slices.DeleteFunc(slices.Clone(pieces), func(p string) bool { return len(p) < len("to") || !strings.ContainsAny(p, "aeiouyAEIOUY") })
+	const maxOthers = 2
+	isChoppy := 8*len(pieces) > 3*len(run)
+	return isChoppy || len(words) == 0 || len(pieces)-len(words) > maxOthers || unspoken().MatchString(run) || hex().MatchString(run)
 }

@@ -1,0 +1,153 @@
+package scan
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/check"
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/repo/git"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// root is one snapshot, and what is asked of it: a repository, a folder outside any, or a file by itself.
+type root struct {
+	check.Request
+	// dir is the real absolute path that the snapshot's paths start at.
+	dir string
+	// nested says that it is a repository inside another, whose commit would not hold its fixes.
+	nested bool
+	// given has the names that a user gave, where they differ from the real ones.
+	given map[string]string
+	gaps  []deploy.Gap
+	// stream is the path that standard input stands for, and content its text.
+	stream, content string
+
+	result *check.Result
+}
+
+// maxLooseFolders bounds the search around a named file outside a repository, where the folder may be a whole disk.
+const maxLooseFolders = 2000
+
+var errOtherRepository = errors.New("it is in a submodule or another nested repository; name that to fix it")
+
+func (s *scanner) newRoot(dir string, snapshot repo.Snapshot) *root {
+	r := &root{dir: dir, given: map[string]string{}}
+	r.Snapshot, r.Paths, r.Named = snapshot, repo.Paths{}, repo.Paths{}
+	r.Options, r.Progress = s.Options, s.Progress
+	if !repo.IsRepository(dir) {
+		r.Folder = filepath.Base(dir)
+	}
+	prefix := repo.Relative(s.Dir, dir)
+	r.Name = func(name string) string {
+		if prefix != "." {
+			return cmp.Or(r.given[name], repo.Relative(s.Dir, repo.Absolute(dir, name)))
+		}
+		return cmp.Or(r.given[name], name)
+	}
+	r.Lock = func(name string) error {
+		if !r.Named[name] && (r.nested || r.isInOtherRepository(name)) {
+			return errOtherRepository
+		}
+		return nil
+	}
+	return r
+}
+
+// isInOtherRepository is true of a file that a build reads from a submodule. git lists that as one path.
+func (r *root) isInOtherRepository(name string) bool {
+	for dir := range repo.Ancestors(path.Dir(name)) {
+		if _, isListed := slices.BinarySearch(r.Files(), dir); isListed {
+			return true
+		}
+	}
+	return false
+}
+
+// openRoot lists a folder, unless that has been done. isWalked says that all in it is wanted, however much that is.
+func (s *scanner) openRoot(dir string, isWalked bool) *root {
+	if s.roots[dir] == nil {
+		files, gap := list(dir, s.Trusted, isWalked)
+		s.roots[dir] = s.newRoot(dir, repo.Disk(dir, files))
+		if gap != "" {
+			s.roots[dir].gaps = []deploy.Gap{{Path: ".", Reason: gap}}
+		}
+	}
+	return s.roots[dir]
+}
+
+// list has git say which files a repository has. gap says what is left out otherwise.
+func list(dir string, trusted, isWalked bool) (files []string, gap string) {
+	if repo.IsRepository(dir) {
+		files, err := git.Checkout{Root: dir, Trusted: trusted}.Files()
+		if err == nil {
+			return files, ""
+		}
+		walked := repo.Walk(dir, ".", math.MaxInt)
+		if walked.Ignored {
+			gap = "what its ignore files match, even if it is tracked, since git failed: " + err.Error()
+		}
+		return walked.Files, gap
+	}
+	limit := maxLooseFolders
+	if isWalked {
+		limit = math.MaxInt
+	}
+	walked := repo.Walk(dir, ".", limit)
+	if walked.Cut {
+		return nil, "it is no repository and has over 2,000 folders, so it is not searched for what deploys the named files"
+	}
+	return walked.Files, ""
+}
+
+// rootOf is the folder that the builds around a file or folder may not leave: its repository.
+// Outside one it is a named folder itself, and for a file the current folder if that has it. A chart is never cut in two.
+func rootOf(dir, current string, isWalked bool) string {
+	if repository := repo.RepositoryRoot(dir); repository != "" {
+		return repository
+	}
+	top := dir
+	if !isWalked && repo.Within(dir, current) {
+		top = current
+	}
+	for above := filepath.Dir(top); above != filepath.Dir(above); above = filepath.Dir(above) {
+		_, err := os.Stat(filepath.Join(above, helm.MetadataFile))
+		if err == nil && repo.Within(dir, filepath.Join(above, helm.TemplatesFolder)) {
+			return above
+		}
+	}
+	return top
+}
+
+// include lists some files on disk though git ignores them, and the kustomizations, charts and settings above them.
+func (r *root) include(names []string) {
+	wanted := repo.PathsOf(names)
+	seen := repo.Paths{}
+	for _, name := range names {
+		for dir := range repo.Ancestors(path.Dir(name)) {
+			if seen[dir] {
+				break
+			}
+			seen[dir] = true
+			for _, file := range append(value.KustomizationNames[:], helm.MetadataFile, config.FileName) {
+				wanted[path.Join(dir, file)] = true
+			}
+		}
+	}
+	r.Snapshot = repo.Overlay(r.Snapshot, repo.Disk(r.dir, nil), wanted.Sorted())
+}
+
+// compare makes the root's snapshot the state after some changes.
+func (r *root) compare(changes *git.Changes, changed []string) {
+	r.Snapshot = cmp.Or(changes.After, r.Snapshot)
+	r.Changed = repo.PathsOf(changed)
+	r.Base = &check.State{Snapshot: repo.Overlay(r.Snapshot, changes.Old, changed)}
+}

@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+)
+
+// ReadSettings reads a settings file by its absolute path.
+func ReadSettings(file string) (*config.Settings, error) {
+	content, err := repo.ReadFile(file)
+	if err != nil {
+		return nil, repo.Cause(err)
+	}
+	return config.Parse(content, filepath.Dir(repo.InRealFolder(file)))
+}
+
+// readSettings gives each state of a root its own. Those of the current folder stand in where the snapshot lacks that file.
+func (s *scanner) readSettings(r *root) error {
+	given := s.Settings
+	_, isListed := slices.BinarySearch(r.Files(), repo.Relative(r.dir, s.SettingsFile))
+	if isListed && !given.Replaces {
+		given.Outer = nil
+	}
+	r.Settings = config.Read(r.Snapshot, r.dir, given)
+	if r.Base != nil {
+		r.Base.Settings = config.Read(r.Base.Snapshot, r.dir, given)
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.Settings.Broken)) {
+		governs := func(name string) bool { return r.Settings.FileOf(name) == file }
+		if (r.Paths.Covers(file) || slices.ContainsFunc(r.Paths.Sorted(), governs)) && !r.Settings.Excludes(file) {
+			return fmt.Errorf("%s: %w", r.Name(file), r.Settings.Broken[file])
+		}
+	}
+	for name := range r.Named {
+		if r.Settings.Excludes(name) {
+			r.gaps = append(r.gaps, deploy.Gap{Path: name, Reason: "it is excluded"})
+		}
+	}
+	return s.addReleases(r)
+}
+
+// addReleases refuses one of no chart. Outside a repository, it brings the values files that stand beside the scanned folder.
+func (s *scanner) addReleases(r *root) error {
+	beside := map[string]string{}
+	for _, release := range r.Settings.Releases() {
+		// A sparse checkout lacks a chart on disk, and the index one that is downloaded.
+		_, err := os.Stat(filepath.Join(repo.Absolute(r.dir, release.Chart), helm.MetadataFile))
+		if err != nil && !helm.IsChart(r, release.Chart) {
+			return fmt.Errorf("charts.releases in the settings: %s is no chart, since it has no %s", r.Name(release.Chart), helm.MetadataFile)
+		}
+		for _, name := range release.Values {
+			file := repo.RealPath(repo.Absolute(r.dir, name))
+			if r.Folder == "" || !repo.IsOutside(name) || !repo.Within(file, s.Dir) {
+				continue
+			}
+			if content, err := repo.ReadFile(file); err == nil {
+				beside[name] = content
+			}
+		}
+	}
+	r.lay(beside)
+	return nil
+}
+
+// addValues takes the files of --values. With changed files, one that the repository has is read as the others are.
+func (s *scanner) addValues(r *root) error {
+	if len(s.Values) == 0 {
+		return nil
+	}
+	isChange := s.AsWalk || s.Changes != nil
+	r.ValuesFor = maps.Clone(r.Paths)
+	if isChange {
+		r.ValuesFor = repo.Paths{".": true}
+	}
+	for _, given := range s.Values {
+		file := repo.RealPath(repo.Absolute(s.Dir, given))
+		name := repo.Relative(r.dir, file)
+		content, err := repo.Follow(r, name)
+		if err != nil {
+			content, err = s.readOnce(repo.Absolute(s.Dir, given))
+			r.lay(map[string]string{name: content})
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", given, repo.Cause(err))
+		}
+		if _, err := helm.ParseValues(given, helm.Decoded(helm.DefaultsFile, content)); err != nil {
+			return fmt.Errorf("--values: %w", err)
+		}
+		r.Values = append(r.Values, name)
+		if !isChange {
+			r.Paths[name], r.Named[name] = true, true
+		}
+	}
+	return nil
+}
+
+// lay adds some files from outside to each state of the root.
+func (r *root) lay(contents map[string]string) {
+	if len(contents) == 0 {
+		return
+	}
+	r.Snapshot = repo.With(r.Snapshot, contents)
+	if r.Base != nil {
+		r.Base.Snapshot = repo.With(r.Base.Snapshot, contents)
+	}
+}
+
+// readOnce is for what may be a pipe, and is needed by several roots.
+func (s *scanner) readOnce(file string) (string, error) {
+	return s.pipes.Get(file, func() repo.Snapshot { return repo.Single("file", file) }).Read("file")
+}

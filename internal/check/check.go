@@ -1,0 +1,147 @@
+// Package check is the one check behind every mode. It reads nothing but snapshots.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/repo/git"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+)
+
+// State is a snapshot with its settings.
+type State struct {
+	repo.Snapshot
+	Settings *config.Tree
+}
+
+// Request says what to check, and how.
+type Request struct {
+	State
+	// Paths are the files and folders to check. Whatever they cause in other files is reported too.
+	Paths repo.Paths
+	// Named are the files among them that a user asked for. They are read whatever their names.
+	Named repo.Paths
+	// Alone reports on Paths only, as for an editor's buffer.
+	Alone bool
+
+	// Base is the state before a change, if there is one. Changed has each path at which the two differ.
+	Base    *State
+	Changed repo.Paths
+	// OnlyNew drops the findings that Base has too.
+	OnlyNew bool
+
+	// Values are the files that the charts in ValuesFor are rendered with, in place of those that the settings give.
+	Values    []string
+	ValuesFor repo.Paths
+
+	// Folder is the root's own name, where that says what its files are. That of a repository does not.
+	Folder string
+	// Name is what reports call a path, and Lock says why a file may not be edited. Either may be nil.
+	Name func(path string) string
+	Lock func(path string) error
+	// Options are for every file.
+	Options engine.Options
+	// Cache may be kept from an earlier check, and may be nil.
+	Cache    *deploy.Cache
+	Progress *Progress
+}
+
+// Result is the outcome of a check.
+type Result struct {
+	// Files are in order of their paths.
+	Files []*File
+	// Gaps are those of builds. Each file has its own too.
+	Gaps []deploy.Gap
+	// Charts counts those that were to be rendered, and Probed the inputs that markers were sent through.
+	Charts, Probed int
+	// Old counts the errors and warnings that OnlyNew dropped.
+	Old int
+}
+
+// File is the outcome for one file.
+type File struct {
+	Path string
+	// Selected is false for a file that is checked only for what others cause in it.
+	Selected bool
+	*engine.Result
+	// Err says why it was not read. Result is then empty.
+	Err error
+
+	// hidden counts the findings that were dropped, which a fix leaves alone.
+	hidden tally
+}
+
+// Check finds what the paths of a request hold or cause. Once the context is done, the result is incomplete.
+func Check(ctx context.Context, request *Request) (*Result, error) {
+	request.Progress = cmp.Or(request.Progress, &Progress{})
+	now := open(request, request.State, deploy.Open(request.Snapshot, cmp.Or(request.Cache, &deploy.Cache{})))
+	base := sync.OnceValue(func() *run {
+		return open(request, *request.Base, now.repository.OpenBeside(request.Base.Snapshot, request.Changed))
+	})
+	scope := now.scope(request.Paths, base)
+	result := now.diagnose(ctx, scope)
+	old := map[string]tally{}
+	if request.Base != nil && slices.ContainsFunc(result.Files, request.needsBase) {
+		var err error
+		old, err = now.findOld(ctx, result, base)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the base, which git fetch may bring: %w", err)
+		}
+	}
+	for _, file := range result.Files {
+		result.Old += request.filter(file, old[file.Path])
+	}
+	return result, nil
+}
+
+// needsBase reports whether it matters which findings of a file are old.
+func (r *Request) needsBase(file *File) bool {
+	return slices.ContainsFunc(file.Findings, func(d engine.Diagnostic) bool { return r.OnlyNew || !r.hasPartIn(file, d) })
+}
+
+func (r *Request) hasPartIn(file *File, d engine.Diagnostic) bool {
+	return file.Selected || r.leadsTo(d.Via)
+}
+
+func (r *Request) leadsTo(via []deploy.Place) bool {
+	return slices.ContainsFunc(via, func(place deploy.Place) bool { return r.Paths.Covers(place.Path) })
+}
+
+// filter keeps the findings that the paths have a part in, or have caused. It counts the errors and warnings that OnlyNew drops.
+func (r *Request) filter(file *File, old tally) (dropped int) {
+	file.hidden = tally{}
+	file.Findings = slices.DeleteFunc(file.Findings, func(d engine.Diagnostic) bool {
+		isOld := old[d.Identity] > 0
+		if isOld {
+			old[d.Identity]--
+		}
+		hasPart := r.hasPartIn(file, d)
+		isCaused := r.Base != nil && !isOld && !r.Changed[file.Path]
+		isWanted := hasPart && (!isOld || !r.OnlyNew)
+		if isCaused || isWanted {
+			return false
+		}
+		if hasPart && d.Severity > rules.Note {
+			dropped++
+		}
+		file.hidden[d.Identity]++
+		return true
+	})
+	return dropped
+}
+
+// IsSkippable reports whether a file that nobody named may go unread for a reason without failing the run.
+func IsSkippable(err error) bool {
+	reasons := []error{repo.ErrTooLarge, repo.ErrSymlink, repo.ErrSpecial, git.ErrUnmerged, git.ErrNotFetched, fs.ErrNotExist, fs.ErrPermission}
+	return slices.ContainsFunc(reasons, func(reason error) bool { return errors.Is(err, reason) })
+}

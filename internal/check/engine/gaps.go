@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+func (p *pass) addGap(gap deploy.Gap) {
+	if !slices.ContainsFunc(p.Gaps, func(known deploy.Gap) bool { return known.Reason == gap.Reason }) {
+		p.Gaps = append(p.Gaps, gap)
+	}
+}
+
+// noteGaps says what a document leaves unchecked. reported says that a rule has a finding for its not parsing.
+func (p *pass) noteGaps(d *value.Document, reported bool) {
+	p.incomplete = p.incomplete || d.Err != nil || d.TooDeep
+	switch {
+	case d.TooDeep:
+		p.addGap(deploy.Gap{Reason: value.ErrTooDeep.Error(), Limit: true})
+	case d.TooLarge:
+		p.addGap(deploy.Gap{Reason: "it prints too many YAML nodes inside strings for all of them to be read"})
+	case d.Abridged:
+		p.addGap(deploy.Gap{Reason: "its aliases repeat over 4 MiB; past that, a value is checked once for each kind of field"})
+	case d.Err == nil || reported:
+	case d.Layer != "":
+		p.addGap(deploy.Gap{Reason: "YAML in a string has the syntax of another tool", Unrendered: true})
+	case p.root.Matters(d):
+		p.addGap(deploy.Gap{Reason: whyUnparsed(d), Unrendered: true})
+	}
+	for _, f := range d.Fields {
+		if f.Value != nil && !f.Unread && f.Node.Text() != "" && f.HasEntries() {
+			p.addGap(deploy.Gap{Reason: "the " + f.Name + " of a " + f.Object.Kind + " is not a mapping; is the space after a colon missing?"})
+		}
+	}
+}
+
+func whyUnparsed(d *value.Document) string {
+	switch {
+	case d.Template != nil && !d.Template.Foreign:
+		return "a Go template that cannot be read unrendered; try: helm template CHART | manifest-guard -"
+	case d.OtherTool():
+		return "a template for another tool; pipe in its output"
+	}
+	return "it does not parse, and is no Kubernetes object"
+}
+
+func (p *pass) countEncrypted(d *value.Document) {
+	for _, f := range d.Fields {
+		if f.Value != nil && f.Value.IsEncrypted() {
+			p.Encrypted++
+		}
+	}
+}

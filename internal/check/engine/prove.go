@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// ErrMeant is the answer of a proof that finds the value right as it is for the chart that reads it.
+var ErrMeant = errors.New("the chart needs the value as it is")
+
+var (
+	errNoteUnproved = errors.New("a chart reads the file, and the fix of a note is not proved by a render")
+	errManyProofs   = errors.New("each fix takes a render of the chart; --fix comes to this one after the others")
+)
+
+// maxProofs bounds the renders for one check of a file.
+const maxProofs = 16
+
+// prove takes the edit from a cause unless it holds for all that is built from the file.
+func (p *pass) prove(c *cause) {
+	switch {
+	case p.options.Prove == nil || c.edit == nil:
+		return
+	case c.severity == rules.Note:
+		c.refusal = errNoteUnproved
+	case p.proofs == maxProofs:
+		c.refusal = errManyProofs
+	default:
+		p.proofs++
+		c.refusal = p.options.Prove(text.Apply(p.file.Text, []text.Edit{*c.edit}), c.Rule)
+	}
+	if c.refusal != nil {
+		c.edit = nil
+	}
+}
+
+// proveTogether leaves all edits but the first to later rounds, unless they also hold together.
+func (p *pass) proveTogether() {
+	if p.options.Prove != nil && len(p.Edits) > 1 && p.options.Prove(text.Apply(p.file.Text, p.Edits), nil) != nil {
+		p.Edits, p.Fixed = p.Edits[:1], 1
+	}
+}

@@ -1,0 +1,29 @@
+package check
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+// slack is how much garbage may pile up before a collection. Nearly all that a scan allocates is the
+// text of files that it drops at once, and a heap so small would be collected every few files.
+const slack = 48 << 20
+
+// ballast counts as live memory. Its pages are never touched, and unlike a higher GOGC it adds a constant, so a large file does not multiply it.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, slack) })
+
+func relaxCollector(files int) {
+	if files >= 100 {
+		ballast()
+	}
+}
+
+// largeFile is the size from which a file's own copies are most of the heap.
+const largeFile = 8 << 20
+
+// tightenCollector keeps the garbage of a large file's documents small beside that file. Text has no pointers, so collecting more often costs little.
+func tightenCollector(content string) {
+	if len(content) >= largeFile {
+		debug.SetGCPercent(30)
+	}
+}

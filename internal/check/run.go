@@ -1,0 +1,127 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/flux"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// run is the work on one state.
+type run struct {
+	*Request
+	state      State
+	repository *deploy.Repository
+	// fix and repairs are set in the rounds of Fix, and hidden with them.
+	fix     rules.Fix
+	repairs map[string]*engine.Repair
+	hidden  map[string]tally
+}
+
+// open finds and builds the units of a state.
+func open(request *Request, state State, repository *deploy.Repository) *run {
+	relaxCollector(len(state.Files()))
+	r := &run{Request: request, state: state, repository: repository}
+	graph := kustomize.Read(r.repository)
+	r.repository.Add(graph.Units()...)
+	r.repository.Add(helm.Units(r.repository, r.releasesOf(state.Settings.Releases()))...)
+	flux.Add(r.repository, graph, state.Settings.Substituted(state.Files()))
+	return r
+}
+
+// releasesOf gives a chart the values of the flags, else its releases in the settings, else its defaults.
+// A subchart is a part of its parent, unless it is named.
+func (r *run) releasesOf(configured []deploy.Release) func(chart string, isSubchart bool) []deploy.Release {
+	holders := repo.Paths{}
+	for name := range r.ValuesFor {
+		maps.Copy(holders, repo.PathsOf(slices.Collect(repo.Ancestors(name))))
+	}
+	return func(chart string, isSubchart bool) []deploy.Release {
+		own := slices.DeleteFunc(slices.Clone(configured), func(release deploy.Release) bool { return release.Chart != chart })
+		switch isInstalled := !isSubchart || r.Paths[chart]; {
+		case isInstalled && len(r.Values) > 0 && (holders[chart] || r.ValuesFor.Covers(chart)):
+			return []deploy.Release{{Chart: chart, Values: r.Values}}
+		case isInstalled && len(own) == 0:
+			return []deploy.Release{{Chart: chart}}
+		}
+		return own
+	}
+}
+
+func (r *run) name(path string) string {
+	if r.Name == nil {
+		return path
+	}
+	return r.Name(path)
+}
+
+// diagnose renders the charts that read the files of a scope, and then checks each file once.
+func (r *run) diagnose(ctx context.Context, scope scope) *Result {
+	result := &Result{Gaps: r.gapsOf(scope)}
+	charts := r.renderCharts(ctx, scope, result)
+	for _, path := range slices.Sorted(maps.Keys(scope)) {
+		if r.isRead(path) || len(charts.traced[path]) > 0 {
+			result.Files = append(result.Files, &File{Path: path, Selected: scope[path], Result: &engine.Result{Unread: true}})
+		}
+	}
+	paths := make([]string, len(result.Files))
+	for i, file := range result.Files {
+		paths[i] = file.Path
+	}
+	r.state.Prefetch(paths)
+	r.Progress.inParallel(ctx, len(paths), len(paths), func(i int) { r.checkFile(result.Files[i], charts) })
+	return result
+}
+
+// isRead reports whether a file has anything to check: by its name, or by what a build takes it for.
+func (r *run) isRead(name string) bool {
+	isRead := func(in *deploy.Input) bool {
+		return in.Build.Release == nil || in.Part == value.ChartValues ||
+			(in.Part == value.ChartTemplate && path.Base(name) != helm.NotesFile && r.state.Settings.Renders(in.Build.Release.Chart))
+	}
+	return r.Named[name] || value.Selects(r.titled(name)) || slices.ContainsFunc(r.repository.Inputs(name), isRead)
+}
+
+// titled is the name by which a file's kind is guessed.
+func (r *run) titled(name string) string { return path.Join(r.Folder, name) }
+
+var errUnselected = errors.New("its file is not among those that are being checked; name it to fix it")
+
+func (r *run) describe(name string) value.File {
+	file := r.repository.Describe(name)
+	file.Name, file.Named = r.titled(name), r.Named[name]
+	return file
+}
+
+func (r *run) checkFile(f *File, charts *charts) {
+	file := r.describe(f.Path)
+	file.Text, f.Err = repo.ReadPlain(r.state, f.Path)
+	if f.Err != nil {
+		return
+	}
+	tightenCollector(file.Text)
+	options := r.Options
+	options.Schema, options.Severities = r.state.Settings.Schema(f.Path), r.state.Settings.Severities(f.Path)
+	options.Fix, options.Repair, options.Hidden = r.fix, r.repairs[f.Path], r.hidden[f.Path]
+	options.Deployed, options.Traced, options.Prove = r.repository.File(f.Path), charts.traced[f.Path], r.prover(f.Path)
+	options.StringDefault = func(chart string, keys []string) (deploy.Place, bool) {
+		return helm.StringDefault(r.repository, f.Path, chart, keys)
+	}
+	if !f.Selected {
+		options.Lock = errUnselected
+	} else if r.Lock != nil {
+		options.Lock = r.Lock(f.Path)
+	}
+	f.Result = engine.Check(file, options)
+	charts.closeGaps(f)
+}

@@ -1,0 +1,141 @@
+package sourcemap
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/probe"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+var errBreaksChart = errors.New("the chart that reads it would then fail, or print something else in its place")
+
+// maxWays bounds the sets of values that lead to the uses of an edited value.
+const maxWays = 8
+
+// Prover tries edits to the files that a chart reads, by rendering it with each. It is for one goroutine.
+type Prover struct{ load func() (*mapper, error) }
+
+// NewProver reads nothing before the first proof.
+func NewProver(request *Request) Prover {
+	return Prover{sync.OnceValues(func() (*mapper, error) { return load(request) })}
+}
+
+// Prove says why a file may not get a new text. rule is the one whose fix that is, and may be nil.
+// A chart that cannot be loaded has no use to break.
+func (p Prover) Prove(file, edited string, rule *rules.Rule) error {
+	before, err := p.load()
+	if err != nil {
+		return nil
+	}
+	request := *before.Request
+	request.Snapshot = repo.With(request.Snapshot, map[string]string{file: edited})
+	after, err := load(&request)
+	if err != nil || len(after.releases) != len(before.releases) {
+		return errBreaksChart
+	}
+	for i := range before.releases {
+		old, now := before.releases[i].Overrides, after.releases[i].Overrides
+		for _, way := range before.waysTo(changedKeys(nil, before.chart.Values(old...), after.chart.Values(now...))) {
+			err := before.compare(before.chart.RenderAll(append(slices.Clip(old), way)...), after.chart.RenderAll(append(slices.Clip(now), way)...), rule)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return cmp.Or(before.chart.Err(), after.chart.Err())
+}
+
+// changedKeys stops at a list, which a template reads as a whole or by a loop.
+func changedKeys(above dataflow.Key, before, after helm.Values) (keys []dataflow.Key) {
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		old, wasMapping := before[name].(helm.Values)
+		now, isMapping := after[name].(helm.Values)
+		if wasMapping && isMapping {
+			keys = append(keys, changedKeys(above.Child(name), old, now)...)
+		} else if !reflect.DeepEqual(before[name], after[name]) {
+			keys = append(keys, above.Child(name))
+		}
+	}
+	return keys
+}
+
+// waysTo are further values with which the templates print some keys. The first adds nothing.
+func (m *mapper) waysTo(keys []dataflow.Key) []helm.Values {
+	ways := []helm.Values{nil}
+	isEdited := func(key dataflow.Key) bool {
+		return slices.ContainsFunc(keys, func(edited dataflow.Key) bool { return edited.Holds(key) || key.Holds(edited) })
+	}
+	for _, name := range m.chart.Templates() {
+		if len(keys) == 0 {
+			break
+		}
+		for _, flow := range m.walker().Flows(name, isEdited) {
+			settings := slices.DeleteFunc(m.walker().Reach(flow, nil), func(s dataflow.Setting) bool { return isEdited(s.Key) })
+			way := settings.Values()
+			isKnown := slices.ContainsFunc(ways, func(known helm.Values) bool { return reflect.DeepEqual(known, way) })
+			if len(settings) > 0 && !isKnown && len(ways) < maxWays {
+				ways = append(ways, way)
+			}
+		}
+	}
+	return ways
+}
+
+// compare says how an edit has harmed a rendering.
+func (m *mapper) compare(before, after []*helm.Rendered, rule *rules.Rule) error {
+	if len(before) != len(after) {
+		return errBreaksChart
+	}
+	for i, old := range before {
+		now := after[i]
+		if old.Err != nil || (now.Err == nil && old.Text == now.Text) {
+			continue
+		}
+		had, has := m.runRules(before[i:i+1]), m.runRules(after[i:i+1])
+		isNew := func(s sighting) bool {
+			return s.Severity > rules.Note && !slices.ContainsFunc(had, func(known sighting) bool { return known.Key == s.Key })
+		}
+		// A fix may bring to light the next fault of a value that was faulty.
+		harmsSoundOutput := len(had) == 0 && slices.ContainsFunc(has, isNew)
+		switch sameShape, changesImmutable := m.compareFields(old.Text, now.Text); {
+		case now.Err == nil && sameShape && !harmsSoundOutput && changesImmutable:
+			return engine.ErrImmutable
+		case now.Err == nil && sameShape && !harmsSoundOutput:
+		case len(had) == 0 && rule.IsOnLayoutOfPEM():
+			return engine.ErrMeant
+		default:
+			return errBreaksChart
+		}
+	}
+	return nil
+}
+
+// compareFields reports whether two renderings have the same keys and items, and differ in an entry of an object that is immutable.
+func (m *mapper) compareFields(before, after string) (sameShape, changesImmutable bool) {
+	old, now := probe.DocumentsOf(before, m.Schema), probe.DocumentsOf(after, m.Schema)
+	if slices.ContainsFunc(old, func(d *value.Document) bool { return d.Err != nil }) {
+		return true, false
+	}
+	var same func(a, b *value.Document) bool
+	same = func(a, b *value.Document) bool {
+		sameFields := slices.EqualFunc(a.Fields, b.Fields, func(x, y *value.Field) bool {
+			isChanged := x.Node.Value != y.Node.Value && x.Node.Type == document.String
+			changesImmutable = changesImmutable || (isChanged && x.IsImmutable() && x.Object.String() == y.Object.String())
+			return x.Node.Kind == y.Node.Kind && len(x.Children) == len(y.Children)
+		})
+		return a.Err != nil || (b.Err == nil && sameFields && (len(a.Embedded) == 0 || slices.EqualFunc(a.Embedded, b.Embedded, same)))
+	}
+	sameShape = slices.EqualFunc(old, now, same)
+	return sameShape, changesImmutable
+}

@@ -1,0 +1,54 @@
+package helm
+
+import (
+	"path"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// StringDefault finds the string that a chart's own values have under some keys, which a file overrides.
+// The chart is a folder from the root, or if that is empty the one around the file.
+func StringDefault(r *deploy.Repository, file, chart string, keys []string) (at deploy.Place, found bool) {
+	dir := path.Join(".", chart)
+	if chart == "" {
+		for dir = range repo.Ancestors(path.Dir(file)) {
+			if IsChart(r, dir) {
+				break
+			}
+		}
+	}
+	// The first key of what a chart's own values lack may name a subchart.
+	for ; len(keys) > 0 && IsChart(r, dir); dir, keys = path.Join(dir, SubchartsFolder, keys[0]), keys[1:] {
+		defaults, err := repo.ResolveFile(r, path.Join(dir, DefaultsFile))
+		if err != nil || defaults == file {
+			continue
+		}
+		n := parseDefaults(r, r.Text(defaults))
+		for _, key := range keys {
+			n = n.Get(key)
+		}
+		if n != nil {
+			return deploy.Place{Path: defaults, Span: n.Span}, n.Kind == document.Scalar && n.Type == document.String
+		}
+	}
+	return at, false
+}
+
+func parseDefaults(r *deploy.Repository, source string) *document.Node {
+	return deploy.Parsed(r, "defaults", source, func() *document.Node {
+		if doc, err := document.Parse(source, document.YAML); err == nil && len(doc.Roots) > 0 {
+			return doc.Roots[0]
+		}
+		return nil
+	})
+}
+
+// Overriders lists the files that may name a chart from outside it, and override its defaults.
+func Overriders(r *deploy.Repository, chart string) []string {
+	return repo.Filter(r.Search(path.Base(chart)), func(file string) bool {
+		return text.ContainsAny(r.Text(file), "HelmRelease", "Application")
+	})
+}

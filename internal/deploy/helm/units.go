@@ -1,0 +1,157 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// Units has one for each release of each chart.
+func Units(r *deploy.Repository, releases func(chart string, isSubchart bool) []deploy.Release) (units []deploy.Unit) {
+	for _, file := range r.Files() {
+		if path.Base(file) != MetadataFile || !IsChart(r, path.Dir(file)) {
+			continue
+		}
+		dir := path.Dir(file)
+		isSubchart := path.Base(path.Dir(dir)) == SubchartsFolder && IsChart(r, path.Dir(path.Dir(dir)))
+		for _, release := range releases(dir, isSubchart) {
+			units = append(units, unitOf(r, release))
+		}
+	}
+	return units
+}
+
+// IsChart reports whether a folder is one.
+func IsChart(s repo.Snapshot, dir string) bool {
+	_, err := repo.ResolveFile(s, path.Join(dir, MetadataFile))
+	return err == nil
+}
+
+func unitOf(r *deploy.Repository, release deploy.Release) deploy.Unit {
+	root := deploy.Place{Path: path.Join(release.Chart, MetadataFile)}
+	read := func(b *deploy.Build) {
+		b.Release = &release
+		b.Read = append(slices.Clone(release.Values), release.At.Path)
+		listed := func(dir string) []string { return repo.Below(r.Files(), dir) }
+		for name, file := range contents(r, release.Chart, listed) {
+			b.Read = append(b.Read, path.Join(release.Chart, name))
+			if file != "" {
+				b.Add(deploy.Input{Path: file, Part: partOf(r, release.Chart, name)})
+			}
+		}
+		for _, values := range release.Values {
+			if file, err := repo.ResolveFile(r, values); err == nil {
+				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.At})
+			}
+		}
+	}
+	return deploy.Unit{Root: root, Steps: []deploy.Step{read}}
+}
+
+// contents yields the name of each file in a chart with its real path, which is empty for a link that cannot be followed.
+func contents(s repo.Snapshot, chart string, list func(dir string) []string) iter.Seq2[string, string] {
+	return func(yield func(name, file string) bool) {
+		type folder struct{ name, path string }
+		seen := repo.Paths{chart: true}
+		for folders := []folder{{".", chart}}; len(folders) > 0; folders = folders[1:] {
+			for _, listed := range list(folders[0].path) {
+				name := path.Join(folders[0].name, strings.TrimPrefix(listed, folders[0].path+"/"))
+				file, kind, _ := repo.Resolve(s, listed)
+				switch isLink := s.Stat(listed).Kind == repo.Link; {
+				case !isLink && kind != repo.File:
+				case kind != repo.Folder:
+					if !yield(name, file) {
+						return
+					}
+				case !seen[file]:
+					seen[file] = true
+					folders = append(folders, folder{name, file})
+				}
+			}
+		}
+	}
+}
+
+// partOf says what a file is to the innermost chart around it.
+func partOf(s repo.Snapshot, chart, name string) value.Part {
+	if rest, isVendored := strings.CutPrefix(name, inSubcharts); isVendored {
+		subchart, inner, _ := strings.Cut(rest, "/")
+		if dir := path.Join(chart, SubchartsFolder, subchart); IsChart(s, dir) {
+			return partOf(s, dir, inner)
+		}
+	}
+	switch {
+	case name == DefaultsFile:
+		return value.ChartValues
+	case strings.HasPrefix(name, inTemplates):
+		return value.ChartTemplate
+	case name == MetadataFile || strings.HasPrefix(name, "crds/") || value.IsValuesName(name):
+		return 0
+	}
+	return value.ChartFile
+}
+
+// A chart is read whole, as Helm reads it.
+const (
+	maxChartFiles = 20_000
+	maxChartBytes = 128 * mebibyte
+)
+
+var errTooLarge = errors.New("it is past the limit of 20,000 files or 128 MiB")
+
+// Folder is the files of a chart.
+type Folder struct {
+	Files Files
+	// Paths has the real path of each. Unfollowed are the names of the links that lead nowhere, or out of the repository.
+	Paths      map[string]string
+	Unfollowed []string
+}
+
+// ReadFolder also takes the files that git ignores, such as the archives of dependencies.
+func ReadFolder(s repo.Snapshot, chart string) (*Folder, error) {
+	f := &Folder{Files: Files{}, Paths: map[string]string{}}
+	for name, file := range contents(s, chart, func(dir string) []string { return s.Under(dir, maxChartFiles) }) {
+		if len(f.Paths) == maxChartFiles {
+			return nil, errTooLarge
+		}
+		if file == "" {
+			f.Unfollowed = append(f.Unfollowed, name)
+		} else {
+			f.Paths[name] = file
+		}
+	}
+	s.Prefetch(slices.Collect(maps.Values(f.Paths)))
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(f.Paths)) {
+		content, err := s.Read(f.Paths[name])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, repo.Cause(err))
+		}
+		size += len(content)
+		if size > maxChartBytes {
+			return nil, errTooLarge
+		}
+		f.Files[name] = Decoded(name, content)
+	}
+	return f, nil
+}
+
+// Decoded is a template or a YAML file with the offsets that its own check has. Any other file stays as it is.
+func Decoded(name, content string) string {
+	file := value.File{Name: name, Text: content}
+	if !value.IsYAMLFile(name) && !strings.Contains("/"+name, "/"+inTemplates) {
+		return content
+	}
+	if _, err := file.Decode(); err != nil {
+		return content
+	}
+	return file.Text
+}

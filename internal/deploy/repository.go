@@ -1,0 +1,175 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
+)
+
+// Repository is the builds of one snapshot. Once all units are added, it is safe for concurrent use.
+type Repository struct {
+	repo.Snapshot
+	Builds []*Build
+
+	cache     *Cache
+	inputs    map[string][]*Input
+	summaries repo.Memo[string, *summary]
+	searches  repo.Memo[string, []string]
+	// twin is another state that differs only at some paths, if there is one.
+	twin        *Repository
+	differences repo.Paths
+}
+
+// Cache remembers what was parsed by its content, so that the snapshots of one run share it. The zero value is ready.
+type Cache struct{ parsed repo.Memo[cacheKey, any] }
+
+type cacheKey struct {
+	as      reflect.Type
+	reading string
+	content string
+}
+
+// Parsed is what parse makes of a text. reading is all else that the result depends on.
+func Parsed[T any](r *Repository, reading, content string, parse func() T) T {
+	return r.cache.parsed.Get(cacheKey{reflect.TypeFor[T](), reading, content}, func() any { return parse() }).(T)
+}
+
+// Open has no builds yet.
+func Open(s repo.Snapshot, cache *Cache) *Repository {
+	return &Repository{Snapshot: s, cache: cache, inputs: map[string][]*Input{}}
+}
+
+// OpenBeside is Open for a snapshot that differs from this one only at some paths. It searches only those.
+func (r *Repository) OpenBeside(s repo.Snapshot, differences repo.Paths) *Repository {
+	other := Open(s, r.cache)
+	other.twin, other.differences = r, differences
+	return other
+}
+
+// Add builds some units.
+func (r *Repository) Add(units ...Unit) {
+	for _, unit := range units {
+		b := r.build(unit)
+		r.Builds = append(r.Builds, b)
+		for _, in := range b.Inputs {
+			r.inputs[in.Path] = append(r.inputs[in.Path], in)
+		}
+	}
+}
+
+func (r *Repository) build(unit Unit) *Build {
+	b := &Build{Root: unit.Root, repository: r}
+	b.objects = sync.OnceValue(b.indexObjects)
+	for _, step := range unit.Steps {
+		step(b)
+	}
+	return b
+}
+
+// Together is the unit of some files that are applied as they are.
+func Together(part value.Part, paths ...string) Unit {
+	read := func(b *Build) {
+		b.Exact = true
+		for _, path := range paths {
+			b.Add(Input{Path: path, Part: part})
+		}
+	}
+	return Unit{Steps: []Step{read}}
+}
+
+// Inputs are the ways in which the builds read a file.
+func (r *Repository) Inputs(path string) []*Input { return r.inputs[path] }
+
+// Describe says what the builds take a file for. It leaves Text empty.
+func (r *Repository) Describe(path string) value.File {
+	file := value.File{Name: path}
+	for _, in := range r.inputs[path] {
+		if in.Use != nil && !slices.Contains(file.Uses, *in.Use) {
+			file.Uses = append(file.Uses, *in.Use)
+		}
+		if file.Part == 0 || (file.Part == value.ChartFile && in.Part != 0) {
+			file.Part = in.Part
+		}
+	}
+	// A finding names the first use, which must not depend on the order of the builds.
+	slices.SortStableFunc(file.Uses, func(a, b value.Use) int { return strings.Compare(a.Object.Kustomization, b.Object.Kustomization) })
+	return file
+}
+
+// Text is a file as its reader decodes it. It is empty for one that cannot be read, whose own check says why.
+func (r *Repository) Text(path string) string {
+	file := value.File{Name: path}
+	file.Text, _ = repo.ReadPlain(r, path)
+	if _, err := file.Decode(); err != nil {
+		return ""
+	}
+	return file.Text
+}
+
+// Search lists the YAML files that may have one of some words.
+func (r *Repository) Search(words ...string) []string {
+	paths, found := r.Files(), []string(nil)
+	if r.twin != nil {
+		paths = r.differences.Sorted()
+		found = repo.Filter(r.twin.Search(words...), func(path string) bool { return !r.differences[path] })
+	}
+	return r.searches.Get(fmt.Sprintf("%q", words), func() []string {
+		paths = repo.Filter(paths, value.IsYAMLFile)
+		r.Prefetch(paths)
+		for _, path := range paths {
+			source, _ := r.Read(path)
+			isHidden := value.EscapesLetters(source) || value.IsUTF16(source)
+			if isHidden || text.ContainsAny(source, words...) {
+				found = append(found, path)
+			}
+		}
+		slices.Sort(found)
+		return found
+	})
+}
+
+// Fields yields the fields of those of a file's documents whose text keep accepts, embedded ones too.
+func Fields(file value.File, keep func(source string) bool) iter.Seq[*value.Field] {
+	return func(yield func(*value.Field) bool) {
+		for top := range value.Open(&file, &schema.Schema{}).Documents(keep) {
+			for d := range top.All() {
+				if slices.ContainsFunc(d.Fields, func(f *value.Field) bool { return !f.Unread && !yield(f) }) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Summarise is what a function makes of the fields of a file, as the builds read that.
+func Summarise[T any](r *Repository, path string, keep func(source string) bool, add func(*T, *value.Field)) *T {
+	file := r.Describe(path)
+	file.Text = r.Text(path)
+	if len(file.Uses) > 0 || value.EscapesLetters(file.Text) {
+		keep = func(string) bool { return true }
+	} else if !keep(file.Text) {
+		return new(T)
+	}
+	return Parsed(r, fmt.Sprint(path, file.Part, file.Uses), file.Text, func() *T {
+		summary := new(T)
+		for f := range Fields(file, keep) {
+			add(summary, f)
+		}
+		return summary
+	})
+}
+
+// PlaceOf is where a file has a field.
+func PlaceOf(f *value.Field) Place {
+	host := f.Host()
+	return Place{host.Doc.Outer.Name, host.Doc.InOuter(cmp.Or(host.Key, host.Node).Span)}
+}
