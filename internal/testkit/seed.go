@@ -8,13 +8,17 @@ import (
 	"testing"
 )
 
-// Main runs a package's tests with a fixed seed and the given number of checks.
-// -rapid.seed and -rapid.checks on the command line still win.
+// Main runs a package's tests after Seed.
 func Main(m *testing.M, checks int) {
+	Seed(checks)
+	os.Exit(m.Run())
+}
+
+// Seed gives property tests a fixed seed and a number of checks. -rapid.seed and -rapid.checks on the command line still win.
+func Seed(checks int) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
 	}
-	os.Exit(m.Run())
 }

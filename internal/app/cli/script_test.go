@@ -7,9 +7,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/manifest-guard/manifest-guard/internal/testkit"
 )
 
 func TestMain(m *testing.M) {
+	testkit.Seed(40)
 	testscript.Main(m, map[string]func(){
 		"manifest-guard": func() { os.Exit(Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 	})

@@ -137,7 +137,7 @@ func (j *Judge) hidesKey(f *value.Field) bool {
 		return f.Value != nil && (f.Unread || f.Node.Type == document.Null || !names.ReadsAsName(key.Value))
 	case key.Kind != document.Scalar, f.Parent.Type.Role == schema.SecretEntry, isLoneKey(f), names.HasToken(key.Value):
 		return true
-	case f.Doc.Layer != "" && j.Secret(f.Doc.Outer.Field):
+	case j.Secret(f.Doc.Outer.Field):
 		return true
 	case j.Secret(f.Parent):
 		// Under a credential's name, even a short key with a digit in it may be a token.

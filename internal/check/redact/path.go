@@ -17,7 +17,7 @@ func (j *Judge) Path(f *value.Field) string {
 // StablePath is Path with the names of list items for their numbers, so that it survives a new item.
 func (j *Judge) StablePath(f *value.Field) string {
 	return j.writePath(f, func(item *value.Field) string {
-		if item.Doc.Layer != "" && j.Secret(item.Doc.Outer.Field) {
+		if j.Secret(item.Doc.Outer.Field) {
 			return ""
 		}
 		return cmp.Or(item.Name, item.Node.Get("name").Text())

@@ -40,7 +40,7 @@ func (l *layout) substitute(s *placedSync) {
 
 // finish adds the exemptions, and says what the build rests on.
 func (l *layout) finish(b *deploy.Build, folders []string) {
-	b.Layout = fmt.Sprint(folders, len(b.Inputs))
+	b.Layout = fmt.Sprint(folders, b.Paths())
 	v := b.Variables
 	if v == nil {
 		return
