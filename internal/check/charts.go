@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -17,6 +18,8 @@ import (
 
 // maxChartsAtOnce keeps a folder of hostile charts, each of which may take all its memory, under 2 GB.
 const maxChartsAtOnce = 3
+
+var errSharedTemplate = errors.New("another chart uses this template too")
 
 // charts is what the renderings say of each file, by its path.
 type charts struct {
@@ -61,6 +64,9 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 		result.Gaps = append(result.Gaps, chart.Gaps...)
 		maps.Copy(all.failures, chart.Failures)
 		for _, d := range chart.Diagnostics {
+			if d.Edit != nil && len(r.chartsOf(d.File)) > 1 {
+				d.Refuse(errSharedTemplate)
+			}
 			all.add(d)
 		}
 	}
@@ -106,11 +112,15 @@ func (r *run) prover(file string) func(edited string, rule *rules.Rule) error {
 		return nil
 	}
 	return func(edited string, rule *rules.Rule) error {
+		verdict := engine.ErrUnseen
 		for _, p := range provers {
-			if err := p.Prove(file, edited, rule); err != nil {
+			switch err := p.Prove(file, edited, rule); {
+			case err == nil:
+				verdict = nil
+			case !errors.Is(err, engine.ErrUnseen):
 				return err
 			}
 		}
-		return nil
+		return verdict
 	}
 }

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
-	"github.com/manifest-guard/manifest-guard/internal/repo/git"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 )
 
@@ -44,6 +44,8 @@ type Request struct {
 	Values    []string
 	ValuesFor repo.Paths
 
+	// Secrets are the files that a build of an enclosing repository puts in a Secret.
+	Secrets repo.Paths
 	// Folder is the root's own name, where that says what its files are. That of a repository does not.
 	Folder string
 	// Name is what reports call a path, and Lock says why a file may not be edited. Either may be nil.
@@ -73,6 +75,7 @@ type File struct {
 	Path string
 	// Selected is false for a file that is checked only for what others cause in it.
 	Selected bool
+	IsSecret bool
 	*engine.Result
 	// Err says why it was not read. Result is then empty.
 	Err error
@@ -110,11 +113,18 @@ func (r *Request) needsBase(file *File) bool {
 }
 
 func (r *Request) hasPartIn(file *File, d engine.Diagnostic) bool {
-	return file.Selected || r.leadsTo(d.Via)
+	return file.Selected || slices.ContainsFunc(d.Via, r.isAskedFor)
 }
 
-func (r *Request) leadsTo(via []deploy.Place) bool {
-	return slices.ContainsFunc(via, func(place deploy.Place) bool { return r.Paths.Covers(place.Path) })
+// isAskedFor is false for a place that a change to its file has left as it was.
+func (r *Request) isAskedFor(place deploy.Place) bool {
+	if !r.Changed[place.Path] || place.Span.Len() <= 0 {
+		return r.Paths.Covers(place.Path)
+	}
+	now, _ := r.Read(place.Path)
+	before, _ := r.Base.Read(place.Path)
+	isKept := place.Span.End <= len(now) && strings.Contains(before, place.Span.Of(now))
+	return r.Paths.Covers(place.Path) && !isKept
 }
 
 // filter keeps the findings that the paths have a part in, or have caused. It counts the errors and warnings that OnlyNew drops.
@@ -142,6 +152,6 @@ func (r *Request) filter(file *File, old tally) (dropped int) {
 
 // IsSkippable reports whether a file that nobody named may go unread for a reason without failing the run.
 func IsSkippable(err error) bool {
-	reasons := []error{repo.ErrTooLarge, repo.ErrSymlink, repo.ErrSpecial, git.ErrUnmerged, git.ErrNotFetched, fs.ErrNotExist, fs.ErrPermission}
+	reasons := []error{repo.ErrTooLarge, repo.ErrSymlink, repo.ErrSpecial, repo.ErrUnknown, fs.ErrNotExist, fs.ErrPermission}
 	return slices.ContainsFunc(reasons, func(reason error) bool { return errors.Is(err, reason) })
 }

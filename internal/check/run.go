@@ -86,6 +86,9 @@ func (r *run) diagnose(ctx context.Context, scope scope) *Result {
 // isRead reports whether a file has anything to check: by its name, or by what a build takes it for.
 func (r *run) isRead(name string) bool {
 	isRead := func(in *deploy.Input) bool {
+		if in.By != nil && r.state.Settings.Excludes(in.By.Path) {
+			return false
+		}
 		return in.Build.Release == nil || in.Part == value.ChartValues ||
 			(in.Part == value.ChartTemplate && path.Base(name) != helm.NotesFile && r.state.Settings.Renders(in.Build.Release.Chart))
 	}
@@ -95,11 +98,12 @@ func (r *run) isRead(name string) bool {
 // titled is the name by which a file's kind is guessed.
 func (r *run) titled(name string) string { return path.Join(r.Folder, name) }
 
-var errUnselected = errors.New("its file is not among those that are being checked; name it to fix it")
+var errUnselected = errors.New("its file is not among those that are being checked; run --fix on that file")
 
 func (r *run) describe(name string) value.File {
 	file := r.repository.Describe(name)
 	file.Name, file.Named = r.titled(name), r.Named[name]
+	file.Secret = r.Secrets[name]
 	return file
 }
 
@@ -110,6 +114,7 @@ func (r *run) checkFile(f *File, charts *charts) {
 		return
 	}
 	tightenCollector(file.Text)
+	f.IsSecret = file.IsSecret()
 	options := r.Options
 	options.Schema, options.Severities = r.state.Settings.Schema(f.Path), r.state.Settings.Severities(f.Path)
 	options.Fix, options.Repair, options.Hidden = r.fix, r.repairs[f.Path], r.hidden[f.Path]

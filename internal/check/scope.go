@@ -2,10 +2,8 @@ package check
 
 import (
 	"maps"
-	"path"
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
@@ -21,7 +19,7 @@ func (r *run) scope(paths repo.Paths, base func() *run) scope {
 		for _, file := range repo.Below(r.state.Files(), name) {
 			s[file] = true
 		}
-		if r.state.Stat(name).Kind != repo.Folder {
+		if (repo.Has(r.state, name) || r.Named[name]) && r.state.Stat(name).Kind != repo.Folder {
 			s[name] = true
 		}
 	}
@@ -70,23 +68,19 @@ func (r *run) addAffected(s scope, paths repo.Paths, base func() *run) {
 // affectedBy lists the files whose findings may depend on some paths.
 func (r *run) affectedBy(paths repo.Paths) (files []string) {
 	bears := func(in *deploy.Input) bool { return paths.Covers(in.Path) && in.BearsOnOthers() }
+	// A link may be a step on the way to any file.
+	affectsAll := r.Base != nil && slices.ContainsFunc(paths.Sorted(), func(name string) bool {
+		return r.state.Settings.Reads(name) || r.state.Stat(name).Kind == repo.Link
+	})
+	if affectsAll {
+		files = slices.Clone(r.state.Files())
+	}
 	for _, b := range r.repository.Builds {
-		if paths["."] || slices.ContainsFunc(b.Read, paths.Covers) || slices.ContainsFunc(b.Inputs, bears) {
+		if affectsAll || paths["."] || slices.ContainsFunc(b.Read, paths.Covers) || slices.ContainsFunc(b.Inputs, bears) {
 			files = append(files, b.Paths()...)
 		}
 	}
-	for name := range paths {
-		switch base := path.Base(name); {
-		case base == config.FileName && r.Base != nil:
-			files = append(files, r.state.Files()...)
-			for _, b := range r.repository.Builds {
-				files = append(files, b.Paths()...)
-			}
-		case base == helm.DefaultsFile || base == helm.MetadataFile:
-			files = append(files, helm.Overriders(r.repository, path.Dir(name))...)
-		}
-	}
-	return files
+	return append(files, helm.Overriders(r.repository, paths)...)
 }
 
 // laidOutOtherwise lists the files of the builds that another state has with another layout, or not at all.

@@ -35,6 +35,19 @@ func (f *File) IsDeployed() bool {
 	return slices.ContainsFunc(f.Inputs, func(in *Input) bool { return in.Build.Root.Path != "" })
 }
 
+// IsImmutable reports whether some build makes a Secret or a ConfigMap immutable, under a name that stays when its entries change.
+func (f *File) IsImmutable(object ID) bool {
+	return slices.ContainsFunc(f.Inputs, func(in *Input) bool {
+		isImmutable, keepsName := false, false
+		for _, pattern := range object.Patterns() {
+			for _, keys := range in.Build.objects().byID[pattern] {
+				isImmutable, keepsName = isImmutable || keys.Immutable, keepsName || keys.KeepsName
+			}
+		}
+		return isImmutable && keepsName
+	})
+}
+
 // Kustomized reports whether kustomize reads the file's objects and writes them anew, and what leads it there.
 func (f *File) Kustomized() (via []Place, is bool) {
 	for _, in := range f.Inputs {

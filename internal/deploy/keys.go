@@ -21,6 +21,8 @@ type Keys struct {
 	Adds, Open bool
 	// Awaited counts the env files of a generator. Each that is read counts -1.
 	Awaited int
+	// Immutable says that this place makes the object so, and KeepsName that it gives the name no hash.
+	Immutable, KeepsName bool
 }
 
 // AllKeys puts together the keys of one object. complete says that it is made here, and has no other keys.
@@ -44,6 +46,7 @@ func objectKeys(f *value.Field) (keys Keys, has bool) {
 	switch {
 	case o.IsSecret() || o.IsConfigMap():
 		keys.Names = entryNames(f)
+		keys.Immutable, keys.KeepsName = f.Node.Get("immutable").IsTrue(), true
 		keys.Open = o.Type == "kubernetes.io/service-account-token"
 	case o.Kind == "SealedSecret":
 		keys.Kind = "Secret"
@@ -115,17 +118,20 @@ func (s *summary) addPatchedKeys(patch *value.Field) {
 		switch id.Kind {
 		case "Secret", "ConfigMap", Any:
 			keys.Names = entryNames(patch)
+			keys.Immutable = patch.Node.Get("immutable").IsTrue() || slices.ContainsFunc(patch.Children, makesImmutable)
 			keys.Open = isFilledIn(patch.Node) || slices.ContainsFunc(patch.Children, changesKeys)
 		case "SealedSecret", "ExternalSecret":
 			// The Secret may have another name than the object.
 			keys.ID = ID{Kind: "Secret"}
 			keys.Open = patch.Doc.IsJSONPatch() || patch.Node.Get("spec") != nil
 		}
-		if keys.Open || len(keys.Names) > 0 {
+		if keys.Open || keys.Immutable || len(keys.Names) > 0 {
 			s.addKeys(patch, keys)
 		}
 	}
 }
+
+func makesImmutable(operation *value.Field) bool { return Pointer(operation) == "/immutable" }
 
 func changesKeys(operation *value.Field) bool {
 	section, _, _ := strings.Cut(strings.TrimPrefix(Pointer(operation), "/"), "/")
@@ -136,6 +142,10 @@ func generatedKeys(generator *value.Field) Keys {
 	n := generator.Node
 	keys := Keys{Name: GeneratedBy(generator), Adds: n.Get("behavior").Text() == "merge", Awaited: len(n.Get("envs").Items())}
 	keys.Open = generator.Doc.Template != nil || hasFiller(n.Get("options"))
+	isOn := func(option string) bool {
+		return n.Get("options").Get(option).IsTrue() || generator.Doc.Tree.Roots[0].Get("generatorOptions").Get(option).IsTrue()
+	}
+	keys.Immutable, keys.KeepsName = isOn("immutable"), isOn("disableNameSuffixHash")
 	if n.Get("env") != nil {
 		keys.Awaited++
 	}

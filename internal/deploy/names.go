@@ -84,5 +84,5 @@ func GeneratedBy(generator *value.Field) Name {
 	if generator.Parent.Name == "secretGenerator" {
 		kind = "Secret"
 	}
-	return NameOf(new(value.Generated(kind, generator.Node, nil)))
+	return NameOf(new(value.Generated(kind, generator.Node)))
 }

@@ -40,10 +40,14 @@ func (in *Input) BearsOnOthers() bool {
 
 func (r *Repository) summary(path string) *summary {
 	return r.summaries.Get(path, func() *summary {
-		return Summarise(r, path, mayHaveKeys, func(s *summary, f *value.Field) {
+		s := Summarise(r, path, mayHaveKeys, func(s *summary, f *value.Field) {
 			s.addKeysOf(f)
 			s.addPatched(f)
 		})
+		if len(s.keys) == 0 && r.IsUnknown(path) {
+			return &summary{keys: []Keys{{Adds: true, Open: true}}}
+		}
+		return s
 	})
 }
 
@@ -115,9 +119,9 @@ func (in *Input) Resolve(r Reference) (o Object) {
 	return o
 }
 
-// Patches reports whether a patch of the build may change a reference.
-func (b *Build) Patches(r Reference) bool {
-	return b.objects().patched[Any] || b.objects().patched[r.Holder]
+// Patches reports whether a patch of the build may change a variable or a volume.
+func (b *Build) Patches(name string) bool {
+	return b.objects().patched[Any] || b.objects().patched[name]
 }
 
 // Readers yields the references to an object of the input, with the inputs that have them.

@@ -1,7 +1,7 @@
 package deploy
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"reflect"
@@ -115,6 +115,12 @@ func (r *Repository) Text(path string) string {
 	return file.Text
 }
 
+// IsUnknown reports whether a file's content is not at hand, as in a merge conflict or a sparse checkout.
+func (r *Repository) IsUnknown(path string) bool {
+	_, err := r.Read(path)
+	return errors.Is(err, repo.ErrUnknown)
+}
+
 // Search lists the YAML files that may have one of some words.
 func (r *Repository) Search(words ...string) []string {
 	paths, found := r.Files(), []string(nil)
@@ -126,8 +132,8 @@ func (r *Repository) Search(words ...string) []string {
 		paths = repo.Filter(paths, value.IsYAMLFile)
 		r.Prefetch(paths)
 		for _, path := range paths {
-			source, _ := r.Read(path)
-			isHidden := value.EscapesLetters(source) || value.IsUTF16(source)
+			source, err := r.Read(path)
+			isHidden := errors.Is(err, repo.ErrUnknown) || value.EscapesLetters(source) || value.IsUTF16(source)
 			if isHidden || text.ContainsAny(source, words...) {
 				found = append(found, path)
 			}
@@ -168,8 +174,12 @@ func Summarise[T any](r *Repository, path string, keep func(source string) bool,
 	})
 }
 
-// PlaceOf is where a file has a field.
+// PlaceOf is where a file has a field, with all that it holds.
 func PlaceOf(f *value.Field) Place {
 	host := f.Host()
-	return Place{host.Doc.Outer.Name, host.Doc.InOuter(cmp.Or(host.Key, host.Node).Span)}
+	last := host.Node
+	for len(last.Children) > 0 {
+		last = last.Children[len(last.Children)-1]
+	}
+	return Place{host.Doc.Outer.Name, host.Doc.InOuter(text.Span{Start: host.Node.Span.Start, End: last.Span.End})}
 }

@@ -9,12 +9,13 @@ import (
 
 // Texts is the snapshot of some files that are in memory.
 func Texts(contents map[string]string) Snapshot {
-	return texts{Listing(slices.Sorted(maps.Keys(contents))), contents}
+	return texts{Listing: slices.Sorted(maps.Keys(contents)), contents: contents}
 }
 
 type texts struct {
 	Listing
 	contents map[string]string
+	err      error
 }
 
 func (t texts) Stat(path string) Entry {
@@ -28,7 +29,7 @@ func (t texts) Read(path string) (string, error) {
 	if len(t.contents[path]) > MaxSize {
 		return "", ErrTooLarge
 	}
-	return t.contents[path], t.Stat(path).Kind.Err()
+	return t.contents[path], cmp.Or(t.Stat(path).Kind.Err(), t.err)
 }
 
 func (texts) Prefetch([]string) {}
@@ -136,18 +137,11 @@ func (r *remembered) Read(path string) (string, error) {
 	return c.text, c.err
 }
 
-// Single is the snapshot of one file of the system under a name. It is read at once, since it may be a pipe.
-func Single(name, file string) Snapshot {
-	content, err := ReadFile(file)
-	return single{Texts(map[string]string{name: content}), err}
-}
-
-type single struct {
-	Snapshot
-	err error
-}
-
-func (s single) Read(path string) (string, error) {
-	content, err := s.Snapshot.Read(path)
-	return content, cmp.Or(err, s.err)
+// Unreadable is the snapshot of some files, in order, that all fail to be read for one reason.
+func Unreadable(paths []string, reason error) Snapshot {
+	t := texts{Listing: paths, contents: map[string]string{}, err: reason}
+	for _, path := range paths {
+		t.contents[path] = ""
+	}
+	return t
 }

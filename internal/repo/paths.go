@@ -53,6 +53,23 @@ func Ancestors(name string) iter.Seq[string] {
 	}
 }
 
+// Above lists the paths that some names have in each folder above some files.
+func Above(files []string, names ...string) (paths []string) {
+	seen := Paths{}
+	for _, file := range files {
+		for dir := range Ancestors(path.Dir(file)) {
+			if seen[dir] {
+				break
+			}
+			seen[dir] = true
+			for _, name := range names {
+				paths = append(paths, path.Join(dir, name))
+			}
+		}
+	}
+	return paths
+}
+
 // Paths is a set of files and folders.
 type Paths map[string]bool
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
@@ -50,11 +51,19 @@ var (
 	ErrLinkLoop = errors.New("behind too many symbolic links")
 	ErrOutside  = errors.New("outside the repository or the scanned folder")
 	ErrSpecial  = errors.New("not a regular file")
+	// ErrUnknown is wrapped for a file that belongs to the snapshot, and whose content is not at hand.
+	ErrUnknown = errors.New("its content is not known")
 )
 
 // Err says why an entry of this kind cannot be read, and is nil for a File.
 func (k Kind) Err() error {
 	return [...]error{Missing: fs.ErrNotExist, Folder: ErrSpecial, Link: ErrSymlink, Special: ErrSpecial}[k]
+}
+
+// Has reports whether a snapshot lists a path.
+func Has(s Snapshot, name string) bool {
+	_, isListed := slices.BinarySearch(s.Files(), name)
+	return isListed
 }
 
 // maxLinks is how many symbolic links Linux follows in one path.
@@ -112,7 +121,7 @@ func Follow(s Snapshot, name string) (string, error) {
 
 // ReadPlain reads a file that is reached through no link.
 func ReadPlain(s Snapshot, name string) (string, error) {
-	if end, _ := firstStop(s, name); end < len(name) && !IsOutside(name) {
+	if end, entry := firstStop(s, name); end < len(name) && entry.Kind == Link {
 		return "", fs.ErrNotExist
 	}
 	return s.Read(name)

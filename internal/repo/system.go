@@ -20,6 +20,12 @@ func IsRepository(dir string) bool {
 	return err == nil
 }
 
+// IsSubmodule reports whether a repository keeps its history in another's.
+func IsSubmodule(dir string) bool {
+	pointer, _ := ReadFile(filepath.Join(dir, ".git"))
+	return strings.Contains(pointer, "/modules/")
+}
+
 // RepositoryRoot is the nearest folder from dir upward that has a .git, or nothing.
 func RepositoryRoot(dir string) string {
 	for {

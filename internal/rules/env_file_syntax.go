@@ -2,6 +2,7 @@ package rules
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -12,7 +13,7 @@ var envFileSyntax = &Rule{
 	Summary: "Shell or dotenv syntax in a kustomize `envs` file",
 	Why: "kustomize reads each line by itself: the key is all before the first `=`, and the value all after it. " +
 		"It knows no `export`, no value over several lines and no comment after a value.",
-	Cases:  []*Case{exportedKey, spaceInKey, severalLines, repeatedKey, overlongLine, loneCarriageReturn, commentInValue},
+	Cases:  []*Case{exportedKey, spaceInKey, severalLines, repeatedKey, overlongLine, loneCarriageReturn, otherEncoding, commentInValue},
 	Silent: "Env files that no kustomization lists, and encrypted ones. A `#` in quotes, or with no space on both sides.",
 	Example: Example{
 		File: "app.env", Bad: "HOST=db # primary\n", Good: "HOST=db\n",
@@ -59,6 +60,12 @@ var (
 		Consequence: "kustomize reads them as one line, so every key but the first is lost",
 		Remedy:      "save the file with LF line endings",
 	}
+	otherEncoding = &Case{
+		Severity: Error, When: "a line that is not UTF-8",
+		Headline:    "is not UTF-8",
+		Consequence: "kustomize fails",
+		Remedy:      "save the file as UTF-8",
+	}
 	commentInValue = &Case{
 		Severity: Warning, Fix: Unsafe, When: "` # comment` after a value",
 		Headline:    "has a comment after it",
@@ -87,6 +94,8 @@ func checkEnvLines(p *Pass, f *value.Field) {
 		case entry.Node.Span.End >= dropped:
 			p.Report(Finding{Field: entry, Case: overlongLine})
 			return
+		case !utf8.ValidString(entry.Name + entry.Node.Value):
+			found.Case = otherEncoding
 		case more > 0:
 			found.Case = severalLines
 		case strings.HasPrefix(entry.Name, "export "):

@@ -103,7 +103,7 @@ func checkShellReference(p *Pass, v *value.Value) {
 		if edits == nil {
 			found = Finding{Case: noShell, Words: Words{"variable": name}, At: at}
 		}
-		if !kubeletExpands(v.Field, name) {
+		if !kubeletExpands(p, v.Field, name) {
 			found.Case = noShellInAction
 		}
 		edits = append(edits, text.Edit{Span: at, Text: "$(" + name + ")"})
@@ -116,11 +116,12 @@ func checkShellReference(p *Pass, v *value.Value) {
 
 // kubeletExpands reports whether $(name) in an argument becomes the variable's value.
 // A lifecycle hook is run as it stands, and a probe gets only the text of each value.
-func kubeletExpands(argument *value.Field, name string) bool {
+func kubeletExpands(p *Pass, argument *value.Field, name string) bool {
 	action := argument.Parent.Parent
 	if action.Name != "exec" || action.Parent == nil {
 		return true
 	}
 	literal, _ := declared(argument, name)
-	return strings.HasSuffix(action.Parent.Name, "Probe") && literal != "" && !strings.Contains(literal, "$(")
+	isPatched := slices.ContainsFunc(p.Deployed.Inputs, func(in *deploy.Input) bool { return in.Opaque || in.Build.Patches(name) })
+	return strings.HasSuffix(action.Parent.Name, "Probe") && literal != "" && !strings.Contains(literal, "$(") && !isPatched
 }

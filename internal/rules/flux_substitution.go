@@ -141,7 +141,7 @@ func reportExpressions(p *Pass, v *value.Value) {
 	via := variables.Via
 	for i, e := range faults {
 		if e.fault == unknownVariable {
-			faults[i].nearest = names.Nearest(e.Name, slices.Sorted(maps.Keys(variables.Names)))
+			faults[i].nearest = names.Akin(e.Name, slices.Sorted(maps.Keys(variables.Names)))
 			via = slices.Concat(variables.Via, variables.Sources)
 		}
 	}

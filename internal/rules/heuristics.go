@@ -197,8 +197,8 @@ func allowsTrailingCommas(file string) bool {
 }
 
 var (
-	testFolder = text.Pattern(`(?i)(^|/)_*(tests?|testdata|golden|baselines?|snapshots?|fixtures?)_*/`)
-	helmMark   = text.Pattern(`managed-by["']?: ["']?Helm|helm\.sh/chart|(?m:^# Source: )`)
+	testFolder = text.Pattern(`(?i)(^|[/_-])((unit)?tests?|testdata|e2e|golden|baselines?|snapshots?|fixtures?)([_-][^/]*)?/`)
+	helmMark   = text.Pattern(`(managed-by|heritage)["']?: ["']?Helm|helm\.sh/chart|(?m:^# Source: )`)
 )
 
 // isRecordedByTests reports whether a file has Helm's objects, and stands in a folder of tests.

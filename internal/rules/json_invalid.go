@@ -86,7 +86,8 @@ var trailingComma = text.Pattern(`,(\s*[}\]])`)
 
 // brokenJSONCase is nil for a value that another tool may yet turn into JSON, or that is meant in another format.
 func brokenJSONCase(v *value.Value) *Case {
-	strict := startsAsJSON(v.Text) && !v.IsLooseJSON()
+	isAnnotation := v.Type.Role == schema.Annotation && strings.HasPrefix(strings.Join(strings.Fields(v.Text), ""), "[{")
+	strict := (startsAsJSON(v.Text) || isAnnotation) && !v.IsLooseJSON()
 	switch {
 	case v.Holds == schema.JSONFile && strict && !strings.Contains(v.Text, "{{"):
 		return brokenJSONFile

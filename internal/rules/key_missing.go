@@ -47,7 +47,7 @@ func checkKeyMissing(p *Pass, f *value.Field) {
 	var via []deploy.Place
 	for _, in := range p.Deployed.InputsOf(deploy.OwnerOf(f.Host())) {
 		object := in.Resolve(r)
-		if !object.Complete || slices.Contains(object.Keys, r.Key) || (!f.Doc.IsPatch() && in.Build.Patches(r)) {
+		if !object.Complete || slices.Contains(object.Keys, r.Key) || (!f.Doc.IsPatch() && in.Build.Patches(r.Holder)) {
 			continue
 		}
 		if keys == nil {

@@ -78,7 +78,7 @@ type Pass struct {
 // Run gives the findings of the rules.
 func (p *Pass) Run(rules []*Rule, top *value.Document) []Finding {
 	for d := range top.All() {
-		if d.Err != nil {
+		if d.Err != nil && d.Err != document.ErrTooLarge {
 			p.checkUnparsed(rules, d)
 		}
 		p.checkDocument(rules, d)

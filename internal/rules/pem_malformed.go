@@ -31,6 +31,11 @@ func malformed(fix Fix, headline, consequence, remedy string) *Case {
 	return &Case{Severity: Error, Fix: fix, Headline: headline, Consequence: cmp.Or(consequence, "{unreadable}"), Remedy: remedy}
 }
 
+func mayBeMeant(c *Case) *Case {
+	c.MayBeMeant = true
+	return c
+}
+
 var malformations = map[pem.Fault]*Case{
 	pem.LostLines:       malformed(NoFix, "has a PEM block whose body is not as long as it declares", "", copyAgain),
 	pem.StrayCharacters: malformed(NoFix, "has characters that are not base64 inside a PEM block", "", "remove them"),
@@ -41,10 +46,10 @@ var malformations = map[pem.Fault]*Case{
 	pem.TextBeforeBegin: malformed(NoFix, "has stray characters before a BEGIN marker", "", "remove them; some shells print the -n of echo -n"),
 	pem.TextAfterEnd:    malformed(NoFix, "has stray characters after an END marker", "", "remove them"),
 	pem.TextBeforeKey:   malformed(NoFix, "has text before an OpenSSH key", "", "remove that text"),
-	pem.EscapedBreaks:   malformed(Unsafe, `has PEM with \n as two characters`, "", "write real line breaks, unless its consumer expands the escapes itself"),
+	pem.EscapedBreaks:   mayBeMeant(malformed(Unsafe, `has PEM with \n as two characters`, "", "write real line breaks, unless its consumer expands the escapes itself")),
 	pem.ByteOrderMark:   malformed(Safe, "has a byte order mark before a BEGIN marker", "Go, Java and ssh cannot read the block", "remove the mark"),
-	pem.IndentedMarker:  malformed(Safe, "has an indented PEM marker", "", "start each marker at the beginning of its line"),
-	pem.BlankLine:       malformed(Safe, "has a blank line inside a PEM block", "OpenSSL, curl, Python and Node cannot read the block", "remove the blank line"),
+	pem.IndentedMarker:  mayBeMeant(malformed(Safe, "has an indented PEM marker", "", "start each marker at the beginning of its line")),
+	pem.BlankLine:       mayBeMeant(malformed(Safe, "has a blank line inside a PEM block", "OpenSSL, curl, Python and Node cannot read the block", "remove the blank line")),
 	pem.LooseHeaders: malformed(Safe, "has an encrypted key without a blank line and then lines of 64 after its headers",
 		"OpenSSL cannot read the key", "lay the key out as OpenSSL writes it"),
 	pem.CarriageReturns: malformed(Safe, "has carriage returns that its readers do not take for line breaks", "", "end its lines with LF"),

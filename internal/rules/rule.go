@@ -127,6 +127,8 @@ type Case struct {
 	RemedyInChart string
 	// Once says that a run makes the fix once for a field. If the case is still there, that may be what was meant.
 	Once bool
+	// MayBeMeant says that a chart's template can rely on the fault, so that only a render proves the fix in values.
+	MayBeMeant bool
 	// When is for the documentation, where Headline does not say enough.
 	When string
 }

@@ -107,13 +107,13 @@ func newDocument(outer *Value, span text.Span, format document.Format, blanked *
 }
 
 // split finds the documents of a stream. If any is a template, all are: a condition may span them.
-func split(stream string) ([]text.Span, *template.Template) {
-	spans := document.Split(stream)
+func split(stream string, cut func(string) []text.Span) ([]text.Span, *template.Template) {
+	spans := cut(stream)
 	if !strings.Contains(stream, "{{") || !slices.ContainsFunc(spans, func(span text.Span) bool { return isTemplate(span.Of(stream)) }) {
 		return spans, nil
 	}
 	blanked := template.Blank(stream)
-	return document.Split(blanked.Blanked), blanked
+	return cut(blanked.Blanked), blanked
 }
 
 func isTemplate(source string) bool {

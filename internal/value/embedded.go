@@ -43,7 +43,7 @@ func (w *walker) openYAML(v *Value) bool {
 	if w.opaque || (!declared && !mayBeObject) || !text.IsText(v.Text) || !w.affords(v) {
 		return false
 	}
-	spans, blanked := split(v.Text)
+	spans, blanked := split(v.Text, document.Split)
 	format := document.Embedded
 	if v.Type.Inner(schema.Type{}).InValues {
 		format = document.YAML // Helm 4 ends the last line too

@@ -25,6 +25,8 @@ type File struct {
 	Named bool
 	// Bare says that the text is the base64 of one entry of a Secret, as kubectl -o jsonpath prints it.
 	Bare bool
+	// Secret says that all of it is, whatever its uses.
+	Secret bool
 }
 
 // Part is what a file is to a Helm chart, where that is known and its name need not say so.
@@ -83,6 +85,13 @@ func (f *File) usedAs(as Reading) []Use {
 // IsGenerated reports whether a generator reads the file, to which each of its bytes then matters.
 func (f *File) IsGenerated() bool { return len(f.usedAs(Patch)) < len(f.Uses) }
 
+// IsSecret reports whether all of the file may end up in a Secret.
+func (f *File) IsSecret() bool {
+	isSource := slices.ContainsFunc(f.Uses, func(use Use) bool { return use.As != Patch && use.Object.IsSecret() })
+	mayBeRead := f.Part == ChartFile && !(Selects(f.Name) && looksLikeObject(f.Text))
+	return f.Secret || isSource || mayBeRead || extension(f.Name) == ".key"
+}
+
 // hasDocuments reports whether the file is read as a manifest, whatever a generator also makes of it.
 func (f *File) hasDocuments() bool {
 	if f.IsGenerated() {
@@ -105,8 +114,7 @@ type Root struct {
 // Open makes the root of a file's values. Nothing is parsed yet.
 func Open(file *File, s *schema.Schema) *Root {
 	root := &Root{Value: Value{Text: file.Text, Field: &Field{Name: file.Name}}, file: file, schema: s}
-	isSecretSource := slices.ContainsFunc(file.Uses, func(use Use) bool { return use.As != Patch && use.Object.IsSecret() })
-	if isSecretSource || file.Part == ChartFile || extension(file.Name) == ".key" {
+	if file.IsSecret() {
 		root.Type.Privacy = schema.Secret
 	}
 	for _, use := range file.Uses {
@@ -183,10 +191,13 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 }
 
 func (root *Root) split() ([]text.Span, *template.Template) {
-	if root.file.Part == ChartRendering {
+	switch root.file.Part {
+	case ChartRendering:
 		return document.SplitRendering(root.Text), nil
+	case ChartTemplate:
+		return split(root.Text, document.SplitRendering)
 	}
-	return split(root.Text)
+	return split(root.Text, document.Split)
 }
 
 func (root *Root) walk(w *walker) {

@@ -25,12 +25,7 @@ func generatorOf(literal *Field) Object {
 	if literal.Parent == nil || literal.Parent.Parent == nil {
 		return Object{Kind: kind}
 	}
-	generator := literal.Parent.Parent
-	top := generator
-	for top.Parent != nil {
-		top = top.Parent
-	}
-	return Generated(kind, generator.Node, top.Node.Get("generatorOptions"))
+	return Generated(kind, literal.Parent.Parent.Node)
 }
 
 func (w *walker) openLiteral(v *Value) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -15,8 +16,6 @@ type Object struct {
 	Type            string // of a Secret
 	// Kustomization is the path of the file whose generator makes the object.
 	Kustomization string
-	// Immutable says of a generated object that it is immutable, and that no hash gives it a new name.
-	Immutable bool
 	// The selectors are those of a patch's target.
 	LabelSelector, AnnotationSelector string
 	// Field is the object's top.
@@ -73,30 +72,33 @@ func (o *Object) entryType(s *schema.Schema, key string) schema.Type {
 }
 
 // Generated is the Secret or ConfigMap that a generator makes: an item of a kustomization, or a builtin plugin's object.
-// defaults are the kustomization's generatorOptions.
-func Generated(kind string, generator, defaults *document.Node) Object {
+func Generated(kind string, generator *document.Node) Object {
 	identity := cmp.Or(generator.Get("metadata"), generator)
-	isOn := func(option string) bool {
-		return generator.Get("options").Get(option).IsTrue() || defaults.Get(option).IsTrue()
-	}
-	return Object{
-		Kind: kind, Name: identity.Get("name").Text(), Namespace: identity.Get("namespace").Text(), Type: generator.Get("type").Text(),
-		Immutable: isOn("immutable") && isOn("disableNameSuffixHash"),
-	}
+	return Object{Kind: kind, Name: identity.Get("name").Text(), Namespace: identity.Get("namespace").Text(), Type: generator.Get("type").Text()}
 }
 
-// IsImmutable reports whether a field is, or is inside, an entry that the API server lets nobody change.
+// IsImmutable reports whether a field is in a part of its object that the API server lets nobody change.
 func (f *Field) IsImmutable() bool {
-	for ; f.Doc != nil; f = f.Doc.Outer.Field {
+	for ; f.Doc != nil; f = f.Up() {
 		switch {
-		case f.Type.Decoder == schema.Kustomize:
-			return generatorOf(f).Immutable
-		case !f.Type.Role.IsEntry() || f.Object == nil:
-		case f.Object.Immutable || f.Object.Field.Node.Get("immutable").IsTrue():
+		case f.Object == nil:
+		case f.Type.Role.IsEntry() && f.Object.Field.Node.Get("immutable").IsTrue():
+			return true
+		case f.Name == "template" && f.Object.Kind == "Job" && f.Object.Name != "" && !isRecreated(f.Object):
 			return true
 		}
 	}
 	return false
+}
+
+// isRecreated reports whether a deployer replaces an object, as it does a hook.
+func isRecreated(o *Object) bool {
+	for key := range o.Field.Node.Get("metadata").Get("annotations").Pairs() {
+		if text.ContainsAny(key.Value, "/hook", "/force") {
+			return true
+		}
+	}
+	return o.Field.Node.Get("spec").Get("ttlSecondsAfterFinished") != nil
 }
 
 // unknownGroup is the group of an object whose apiVersion is neither v1 nor GROUP/VERSION.

@@ -23,7 +23,7 @@ var standIn = text.Pattern(`(?i)^\s*(\$[a-z_]\w*|@[\w.-]+@|x{3,}|todo|tbd|fixme)
 	`(change|replace|override|fill|set|update)[-_ ]?(me|it|this|with|in|by)(\b|_)|placeholder|^redacted$|base64[-_ ]?encoded|^(%s|\{\w+\})$`)
 
 // capitals are words such as REPLACED, which no encoder writes.
-var capitals = text.Pattern(`^[A-Z]{4,24}([-_ ][A-Z]{1,24})*$|^[A-Z]{2,3}([-_ ][A-Z]{2,24})+$`)
+var capitals = text.Pattern(`^\[?([A-Z]{4,24}([-_. ][A-Z]{1,24})*|[A-Z]{2,3}([-_. ][A-Z]{2,24})+|[A-Z]{6,24}\d)\]?\n?$`)
 
 // Unknown reports whether another tool, or a person, has yet to put the real value in, or it is encrypted.
 func (v *Value) Unknown() bool {
@@ -81,7 +81,7 @@ var (
 	// variableLine stands for whole lines.
 	variableLine = text.Pattern(`^(\$\S+|<[^<>]+>|@+\w+@+|%+\w+%+|__\w+__|\.\.\.|…)$`)
 	// variable is one that YAML stumbles over, where it opens a scalar or stands in brackets.
-	variable = text.Pattern(`[$%]\{|\{[{=]|\[[\[%] |<< |<path:|(^|[-:,\[] *)(@[\w@.-]+@|%[\w%.-]+%)`)
+	variable = text.Pattern(`[$%@]\{|\{[{=]|\[[\[%] |(^|[^<])<< |<path:|(^|[-:,\[] *)(@[\w@.-]+@|%[\w%.-]+%|%\(\w+\))`)
 	// dialect is valid YAML that Kubernetes' parser refuses, and another program's may read.
 	dialect = text.Pattern(`^%(YAML|TAG) |\\/`)
 )

@@ -19,11 +19,14 @@ func code(s string) string { return "<code>" + escape(s) + "</code>" }
 func prose(s string) string {
 	return activeWord().ReplaceAllStringFunc(escape(s), func(word string) string {
 		word, punctuation := text.CutPunctuation(word)
+		if len(word) > len("``") && word[0] == '`' && word[len(word)-1] == '`' {
+			word = word[1 : len(word)-1]
+		}
 		return "<code>" + word + "</code>" + punctuation
 	})
 }
 
-var activeWord = text.Pattern(`\S*(?:[@#$]|:\S|www\.)\S*`)
+var activeWord = text.Pattern("`[^`]+`[.,]?" + `|\S*(?:[@#$]|:\S|www\.)\S*`)
 
 func link(address, html string) string {
 	return `<a href="` + strings.ReplaceAll(escape(address), `"`, "&quot;") + `">` + html + "</a>"

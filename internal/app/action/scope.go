@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/repo/git"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // Scope is the files that a run checks. Close it when they have been read.
@@ -101,6 +102,7 @@ func (s *Scope) compare(c comparison) error {
 	if err := cmp.Or(err, s.repo.FindMissing(c.base, c.tip, c.content)); err != nil {
 		return err
 	}
+	s.repo.FetchAhead(changes, value.Selects)
 	if c.content != c.tip {
 		head, err := s.repo.Tree(c.content)
 		if err != nil {
@@ -118,7 +120,7 @@ func (s *Scope) compare(c comparison) error {
 // NoteUnfetched adds to the notice if a partial clone could not get a file that the check wanted.
 func (s *Scope) NoteUnfetched() {
 	if s.repo != nil && s.repo.FetchFailure() != nil {
-		s.Notice = fmt.Sprintf("Some files are %v. Those on disk are read from there, and the rest are skipped.", s.repo.FetchFailure())
+		s.Notice = fmt.Sprintf("Some files are not in this partial clone, and could not be fetched (%v). Those on disk are read from there, and the rest are skipped.", s.repo.FetchFailure())
 	}
 }
 

@@ -63,7 +63,7 @@ func (r *Run) summary(limit int) string {
 		failures = append(failures, row("td", prose(err.Error())))
 	}
 	for _, f := range report.BySeverity(r.Result) {
-		findings = append(findings, row("td", f.Severity.String(), r.place(&f), code(f.Key.Rule), prose(f.Message())+excerpt(&f)))
+		findings = append(findings, row("td", f.Severity.String(), r.place(&f), code(f.Key.Rule), prose(report.MessageWithCode(f))+excerpt(&f)))
 	}
 	for _, repair := range r.Result.Repairs {
 		repairs = append(repairs, row("td", code(place(repair.File)), fmt.Sprint(repair.Fixed)))

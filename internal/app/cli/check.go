@@ -46,8 +46,8 @@ Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			f.sinceGiven = cmd.Flags().Changed("since")
-			// People expect a subcommand for the main job. A file of that name stays a file.
-			if len(paths) > 0 && paths[0] == "check" && !exists("check") {
+			// People expect a subcommand for the main job.
+			if len(paths) > 0 && paths[0] == "check" && cmd.ArgsLenAtDash() != 0 {
 				paths = paths[1:]
 			}
 			return a.check(f, paths)

@@ -80,6 +80,8 @@ var variants = map[string][]string{
 type reported struct {
 	Rule, Severity, File, Object, Path string
 	Line                               int
+	// Text is the faulty line, since a fault with another value is a new one.
+	Text string
 }
 
 func findingsOf(t *rapid.T, args ...string) []reported {
@@ -89,13 +91,17 @@ func findingsOf(t *rapid.T, args ...string) []reported {
 	if err := json.Unmarshal([]byte(out.String()), &report); err != nil || status == exitFailure {
 		t.Fatalf("%s: %s", args, errs.String())
 	}
+	for i, f := range report.Findings {
+		content, _ := os.ReadFile(f.File)
+		report.Findings[i].Text = strings.Split(string(content), "\n")[f.Line-1]
+	}
 	return report.Findings
 }
 
 // failing lists the errors and warnings that are in one report, and not in another.
 func failing(findings, without []reported) (lines []string) {
 	spell := func(f reported) string {
-		return fmt.Sprint(f.File, " ", f.Rule, " ", f.Severity, " ", f.Object, " ", f.Path)
+		return fmt.Sprint(f.File, " ", f.Rule, " ", f.Severity, " ", f.Object, " ", f.Path, f.Text)
 	}
 	for _, f := range findings {
 		if f.Severity != "note" && !slices.ContainsFunc(without, func(old reported) bool { return spell(old) == spell(f) }) {

@@ -13,30 +13,34 @@ import (
 
 // hiding has each kind of place, with @ for the secret. Each has a fault on the secret's line, or a fix beside it.
 var hiding = map[string]testkit.Files{
-	"an entry of a Secret":     {"m.yaml": testkit.Object("Secret", "a", `stringData: {password: "@\n"}`)},
-	"beside a fix":             {"m.yaml": configMap("a", "LOGIN: '@'\n  PORT: 80\n  WORD: @")},
-	"on the line of a fix":     {"m.yaml": configMap("a", "{DB_PASS_PROD: @, PORT: 80}")},
-	"a comment":                {"m.yaml": configMap("a", "PORT: 80 # @")},
-	"an anchor":                {"m.yaml": configMap("a", "WORD: &@\n  PORT: 80")},
-	"a key of a list of keys":  {"values.yaml": "apiKeys:\n  @: a\n  @: b\n"},
-	"a key inside a Secret":    {"m.yaml": testkit.Object("Secret", "a", "stringData:\n  a.yaml: |\n    @:\n      a: b\n      a: c\n    @: c")},
-	"an argument":              {"m.yaml": testkit.Object("Pod", "a", `spec: {containers: [{command: [a], args: ['--login="@"', 80, -u, @]}]}`)},
-	"an env value":             {"m.yaml": testkit.Object("Pod", "a", `spec: {containers: [{env: [{name: A, value: @}, {name: B, value: 1}]}]}`)},
-	"a literal":                {"kustomization.yaml": "configMapGenerator: [{name: a, literals: [\"A=@\\u200b\"]}]\n"},
-	"a literal among files":    {"kustomization.yaml": "secretGenerator: [{name: a, files: [a=@]}]\nnamespace: 1\n"},
-	"a wrapped env value":      {"kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]\n", "a.env": "A=\"first\n@=b\"\nB=\"c\"\n"},
-	"a generator's YAML":       {"a/kustomization.yaml": "secretGenerator: [{name: a, files: [../b/a.yaml]}]\n", "b/a.yaml": "@: a\n@: b\n"},
-	"a value that Helm reads":  {"values.yaml": "account: 0.10 \nword: @\n"},
-	"values that do not parse": {"values.yaml": "a: b\n  word: @\n"},
-	"a template's default":     chartOf(`password: {{ .Values.password | default "a}}@" }}`, ""),
-	"a string left open":       chartOf(`password: {{ .Values.password | default "@ }}`, ""),
-	"a word in an action":      chartOf(`password: {{ .Values.password | default @ }}{{ end }}`, ""),
-	"a key in a template":      chartOf("a.yaml: |\n    @: {{ .Values.password }}", ""),
-	"a chart's value":          chartOf("token: {{ .Values.name | quote }}", "name: |\n  @\n"),
+	"an entry of a Secret":             {"m.yaml": testkit.Object("Secret", "a", `stringData: {password: "@\n"}`)},
+	"beside a fix":                     {"m.yaml": configMap("a", "LOGIN: '@'\n  PORT: 80\n  WORD: @")},
+	"on the line of a fix":             {"m.yaml": configMap("a", "{DB_PASS_PROD: @, PORT: 80}")},
+	"a public word after a secret one": {"m.yaml": configMap("a", "{DOCKER_PASS_REGISTRY: @, DB_PWD_OPERATOR: @, PIN_GROUP: @, PORT: 80}")},
+	"an unknown tag":                   {"m.yaml": testkit.Object("Secret", "a", "stringData:\n  password: !!@ a\n  b: 1")},
+	"a line after a backslash":         {"kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]\n", "a.env": "A=b\\\n@=c\nB=\"c\"\n"},
+	"what a template compares with":    chartOf(`{{ if eq .Values.licence "@" }}password: {{ .Values.password }}{{ end }}`, ""),
+	"a comment":                        {"m.yaml": configMap("a", "PORT: 80 # @")},
+	"an anchor":                        {"m.yaml": configMap("a", "WORD: &@\n  PORT: 80")},
+	"a key of a list of keys":          {"values.yaml": "apiKeys:\n  @: a\n  @: b\n"},
+	"a key inside a Secret":            {"m.yaml": testkit.Object("Secret", "a", "stringData:\n  a.yaml: |\n    @:\n      a: b\n      a: c\n    @: c")},
+	"an argument":                      {"m.yaml": testkit.Object("Pod", "a", `spec: {containers: [{command: [a], args: ['--login="@"', 80, -u, @]}]}`)},
+	"an env value":                     {"m.yaml": testkit.Object("Pod", "a", `spec: {containers: [{env: [{name: A, value: @}, {name: B, value: 1}]}]}`)},
+	"a literal":                        {"kustomization.yaml": "configMapGenerator: [{name: a, literals: [\"A=@\\u200b\"]}]\n"},
+	"a literal among files":            {"kustomization.yaml": "secretGenerator: [{name: a, files: [a=@]}]\nnamespace: 1\n"},
+	"a wrapped env value":              {"kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]\n", "a.env": "A=\"first\n@=b\"\nB=\"c\"\n"},
+	"a generator's YAML":               {"a/kustomization.yaml": "secretGenerator: [{name: a, files: [../b/a.yaml]}]\n", "b/a.yaml": "@: a\n@: b\n"},
+	"a value that Helm reads":          {"values.yaml": "account: 0.10 \nword: @\n"},
+	"values that do not parse":         {"values.yaml": "a: b\n  word: @\n"},
+	"a template's default":             chartOf(`password: {{ .Values.password | default "a}}@" }}`, ""),
+	"a string left open":               chartOf(`password: {{ .Values.password | default "@ }}`, ""),
+	"a word in an action":              chartOf(`password: {{ .Values.password | default @ }}{{ end }}`, ""),
+	"a key in a template":              chartOf("a.yaml: |\n    @: {{ .Values.password }}", ""),
+	"a chart's value":                  chartOf("token: {{ .Values.name | quote }}", "name: |\n  @\n"),
 }
 
 func chartOf(entry, values string) testkit.Files {
-	return testkit.Files{"Chart.yaml": testkit.ChartMetadata, "values.yaml": values, "templates/a.yaml": testkit.Object("Secret", "a", "stringData:\n  "+entry)}
+	return chart(testkit.Object("Secret", "a", "stringData:\n  "+entry), values)
 }
 
 func TestNoOutputHasAPlantedSecret(t *testing.T) {

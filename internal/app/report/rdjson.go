@@ -76,10 +76,7 @@ var (
 
 // reviewMessage sets as code each word that Markdown might act on, since reviewdog posts a message as it is.
 func reviewMessage(f engine.Diagnostic) string {
-	if f.Command != "" {
-		f.Command = "`" + f.Command + "`"
-	}
-	return markdownWord().ReplaceAllStringFunc(text.Printable(f.Message()), func(word string) string {
+	return markdownWord().ReplaceAllStringFunc(text.Printable(MessageWithCode(f)), func(word string) string {
 		if onlyCode().MatchString(word) {
 			return word
 		}

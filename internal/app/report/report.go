@@ -108,6 +108,14 @@ func realName(result *scan.Result, file string) string {
 	return file
 }
 
+// MessageWithCode has the finding's command in backticks.
+func MessageWithCode(f engine.Diagnostic) string {
+	if f.Command != "" {
+		f.Command = "`" + f.Command + "`"
+	}
+	return f.Message()
+}
+
 // Asides are the counts that a summary gives after its errors and warnings, if they are not 0.
 func (s Summary) Asides(result *scan.Result) []string {
 	var asides []string
@@ -120,7 +128,7 @@ func (s Summary) Asides(result *scan.Result) []string {
 		{s.Fixed, fmt.Sprint(s.Fixed, " fixed")},
 		{s.Skipped, fmt.Sprint(s.Skipped, " skipped")},
 		{s.Encrypted, text.Count(s.Encrypted, "encrypted value") + " not checked"},
-		{s.Probed + s.Unprobed, fmt.Sprint(text.Count(s.Probed, "chart input"), " probed and ", s.Unprobed, " not")},
+		{s.Probed + s.Unprobed, fmt.Sprint(s.Probed, " of ", text.Count(s.Probed+s.Unprobed, "chart input"), " probed")},
 	} {
 		if aside.n > 0 {
 			asides = append(asides, aside.words)

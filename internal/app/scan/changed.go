@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
@@ -21,8 +22,9 @@ func (s *scanner) selectChanged() error {
 	if err != nil {
 		return err
 	}
-	r.Paths = repo.PathsOf(repo.Filter(changed, narrowed.Covers))
+	r.Paths = repo.PathsOf(repo.Filter(slices.Concat(changed, s.Changes.Submodules), narrowed.Covers))
 	r.OnlyNew = s.OnlyNew
+	r.Snapshot = repo.Overlay(r.Snapshot, r.Snapshot, repo.Above(changed, config.FileName)) // git may ignore them
 	r.compare(s.Changes, changed)
 	return nil
 }

@@ -1,13 +1,11 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"time"
 
 	"github.com/manifest-guard/manifest-guard/internal/check"
-	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
@@ -53,7 +51,7 @@ func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) 
 	}
 	r.lay(buffers)
 	r.Paths[name], r.Named[name], r.Alone, r.Cache = true, true, true, &w.cache
-	if err := cmp.Or(w.readOuterSettings(dir), w.readSettings(r)); err != nil {
+	if err := w.readSettings(r); err != nil {
 		return nil, err
 	}
 	result, err := check.Check(context.Background(), &r.Request)
@@ -62,18 +60,6 @@ func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) 
 		b.File = result.Files[0]
 	}
 	return b, err
-}
-
-// readOuterSettings finds those above a root that is no repository.
-func (w *Workspace) readOuterSettings(dir string) (err error) {
-	w.Settings.Outer, w.SettingsFile = nil, ""
-	if !repo.IsRepository(dir) {
-		w.SettingsFile = config.Find(filepath.Dir(dir), "")
-	}
-	if w.SettingsFile != "" {
-		w.Settings.Outer, err = ReadSettings(w.SettingsFile)
-	}
-	return err
 }
 
 // Fixed is the buffer's text after --fix, if that changes it.

@@ -20,14 +20,18 @@ func (s *scanner) fix(ctx context.Context, r *root, result *Result) {
 	}
 	isStored := s.Changes != nil && s.Changes.After != nil
 	working := r.Snapshot
-	if isStored {
+	if isStored && !s.Diff {
 		working = r.withWorkingFiles()
 	}
 	fixed, repairs := check.Fix(ctx, &r.Request, r.result, working, s.Fix)
 	written, failed := repo.Paths{}, repo.Paths{}
+	earlier := result.Repairs // by another root that reads the same file
 	for _, repair := range repairs {
 		done := Repair{File: r.Name(repair.Path), Fixed: repair.Fixed}
 		switch {
+		case slices.ContainsFunc(earlier, func(other Repair) bool { return other.File == done.File }):
+			failed[repair.Path] = true
+			continue
 		case s.Diff:
 			done.Diff = repair.Diff()
 		case r.stream != "":

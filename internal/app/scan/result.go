@@ -87,7 +87,8 @@ func (r *Result) addFile(from *root, file *check.File) {
 			r.Findings = append(r.Findings, d.WithoutSecrets())
 		}
 	}
-	if r.counted[name] || (!file.Selected && len(file.Findings) == 0) {
+	isWanted := file.Selected || errors.Is(file.Err, repo.ErrUnknown)
+	if r.counted[name] || (!isWanted && len(file.Findings) == 0) {
 		return
 	}
 	r.counted[name] = true
@@ -95,7 +96,7 @@ func (r *Result) addFile(from *root, file *check.File) {
 		r.Files++
 	}
 	switch {
-	case !file.Selected:
+	case !isWanted:
 		return
 	case file.Err != nil && (isNamed || !check.IsSkippable(file.Err)):
 		r.Errors = append(r.Errors, fmt.Errorf("%s: %w", name, repo.Cause(file.Err)))

@@ -37,7 +37,10 @@ type root struct {
 // maxLooseFolders bounds the search around a named file outside a repository, where the folder may be a whole disk.
 const maxLooseFolders = 2000
 
-var errOtherRepository = errors.New("it is in a submodule or another nested repository; name that to fix it")
+var (
+	errOtherRepository = errors.New("it is in a submodule or another nested repository; name that to fix it")
+	errSharedValues    = errors.New("charts in several folders read it; name the folder that has them all")
+)
 
 func (s *scanner) newRoot(dir string, snapshot repo.Snapshot) *root {
 	r := &root{dir: dir, given: map[string]string{}}
@@ -54,8 +57,11 @@ func (s *scanner) newRoot(dir string, snapshot repo.Snapshot) *root {
 		return cmp.Or(r.given[name], name)
 	}
 	r.Lock = func(name string) error {
-		if !r.Named[name] && (r.nested || r.isInOtherRepository(name)) {
+		switch isNamed := r.Named[name] || s.named[repo.Absolute(dir, name)]; {
+		case !isNamed && (r.nested || r.isInOtherRepository(name)):
 			return errOtherRepository
+		case len(s.roots) > 1 && slices.Contains(r.Values, name):
+			return errSharedValues
 		}
 		return nil
 	}
@@ -65,7 +71,7 @@ func (s *scanner) newRoot(dir string, snapshot repo.Snapshot) *root {
 // isInOtherRepository is true of a file that a build reads from a submodule. git lists that as one path.
 func (r *root) isInOtherRepository(name string) bool {
 	for dir := range repo.Ancestors(path.Dir(name)) {
-		if _, isListed := slices.BinarySearch(r.Files(), dir); isListed {
+		if repo.Has(r, dir) {
 			return true
 		}
 	}
@@ -75,8 +81,8 @@ func (r *root) isInOtherRepository(name string) bool {
 // openRoot lists a folder, unless that has been done. isWalked says that all in it is wanted, however much that is.
 func (s *scanner) openRoot(dir string, isWalked bool) *root {
 	if s.roots[dir] == nil {
-		files, gap := list(dir, s.Trusted, isWalked)
-		s.roots[dir] = s.newRoot(dir, repo.Disk(dir, files))
+		snapshot, gap := list(dir, s.Trusted, isWalked)
+		s.roots[dir] = s.newRoot(dir, snapshot)
 		if gap != "" {
 			s.roots[dir].gaps = []deploy.Gap{{Path: ".", Reason: gap}}
 		}
@@ -85,17 +91,17 @@ func (s *scanner) openRoot(dir string, isWalked bool) *root {
 }
 
 // list has git say which files a repository has. gap says what is left out otherwise.
-func list(dir string, trusted, isWalked bool) (files []string, gap string) {
+func list(dir string, trusted, isWalked bool) (snapshot repo.Snapshot, gap string) {
 	if repo.IsRepository(dir) {
-		files, err := git.Checkout{Root: dir, Trusted: trusted}.Files()
+		snapshot, err := git.Checkout{Root: dir, Trusted: trusted}.Snapshot(config.FileName)
 		if err == nil {
-			return files, ""
+			return snapshot, ""
 		}
 		walked := repo.Walk(dir, ".", math.MaxInt)
 		if walked.Ignored {
 			gap = "what its ignore files match, even if it is tracked, since git failed: " + err.Error()
 		}
-		return walked.Files, gap
+		return repo.Disk(dir, walked.Files), gap
 	}
 	limit := maxLooseFolders
 	if isWalked {
@@ -103,9 +109,9 @@ func list(dir string, trusted, isWalked bool) (files []string, gap string) {
 	}
 	walked := repo.Walk(dir, ".", limit)
 	if walked.Cut {
-		return nil, "it is no repository and has over 2,000 folders, so it is not searched for what deploys the named files"
+		return repo.Disk(dir, nil), "it is no repository and has over 2,000 folders, so it is not searched for what deploys the named files"
 	}
-	return walked.Files, ""
+	return repo.Disk(dir, walked.Files), ""
 }
 
 // rootOf is the folder that the builds around a file or folder may not leave: its repository.
@@ -129,25 +135,17 @@ func rootOf(dir, current string, isWalked bool) string {
 
 // include lists some files on disk though git ignores them, and the kustomizations, charts and settings above them.
 func (r *root) include(names []string) {
-	wanted := repo.PathsOf(names)
-	seen := repo.Paths{}
-	for _, name := range names {
-		for dir := range repo.Ancestors(path.Dir(name)) {
-			if seen[dir] {
-				break
-			}
-			seen[dir] = true
-			for _, file := range append(value.KustomizationNames[:], helm.MetadataFile, config.FileName) {
-				wanted[path.Join(dir, file)] = true
-			}
+	wanted := slices.Concat(names, repo.Above(names, append(value.KustomizationNames[:], config.FileName)...))
+	for _, metadata := range repo.Above(names, helm.MetadataFile) {
+		if chart := path.Dir(metadata); !repo.Has(r, metadata) && helm.IsChart(r, chart) {
+			wanted = append(append(wanted, metadata), repo.Walk(r.dir, chart, maxLooseFolders).Files...)
 		}
 	}
-	r.Snapshot = repo.Overlay(r.Snapshot, repo.Disk(r.dir, nil), wanted.Sorted())
+	r.Snapshot = repo.Overlay(r.Snapshot, repo.Disk(r.dir, nil), repo.Filter(wanted, func(name string) bool { return !repo.Has(r, name) }))
 }
 
-// compare makes the root's snapshot the state after some changes.
+// compare gives the root the state before some changes.
 func (r *root) compare(changes *git.Changes, changed []string) {
-	r.Snapshot = cmp.Or(changes.After, r.Snapshot)
 	r.Changed = repo.PathsOf(changed)
-	r.Base = &check.State{Snapshot: repo.Overlay(r.Snapshot, changes.Old, changed)}
+	r.Base = &check.State{Snapshot: changes.Before(r.Snapshot, changed)}
 }

@@ -56,14 +56,15 @@ type Request struct {
 // Run checks the files. It returns an error, and has touched nothing, when it cannot start.
 func Run(ctx context.Context, request *Request) (*Result, error) {
 	request.Options.Now = time.Now()
-	s := &scanner{Request: request, roots: map[string]*root{}}
+	s := &scanner{Request: request, roots: map[string]*root{}, named: repo.Paths{}}
 	defer s.close()
 	roots, err := s.selectRoots()
 	if err != nil {
 		return nil, err
 	}
 	charts := 0
-	for _, r := range roots {
+	for i, r := range roots {
+		r.Secrets = secretsIn(r, roots[:i])
 		r.result, err = check.Check(ctx, &r.Request)
 		if err != nil {
 			return nil, err
@@ -85,9 +86,24 @@ func Run(ctx context.Context, request *Request) (*Result, error) {
 	return result, nil
 }
 
+// secretsIn lists the files of a root that the checks of others have found to be secret.
+func secretsIn(r *root, checked []*root) repo.Paths {
+	secrets := repo.Paths{}
+	for _, other := range checked {
+		for _, file := range other.result.Files {
+			if file.IsSecret {
+				secrets[repo.Relative(r.dir, repo.Absolute(other.dir, file.Path))] = true
+			}
+		}
+	}
+	return secrets
+}
+
 type scanner struct {
 	*Request
 	roots map[string]*root // by their folders, or that of a file by itself by its path
+	// named are the real paths of the files that a user asked for.
+	named repo.Paths
 	// repositories have been opened to find a base.
 	repositories []*git.Repo
 	pipes        repo.Memo[string, repo.Snapshot]

@@ -79,7 +79,9 @@ func (s *scanner) selectArguments() error {
 	slices.SortFunc(folders, func(a, b argument) int { return strings.Compare(a.path, b.path) })
 	included := map[*root][]string{}
 	for _, a := range folders {
-		r := s.rootAround(a.path, true)
+		// Outside a repository, several folders may need each other's files.
+		sharesRoot := len(s.Paths) > 1 && repo.Within(filepath.Dir(a.path), s.Dir)
+		r := s.rootAround(a.path, !sharesRoot)
 		dir := repo.Relative(r.dir, a.path)
 		r.Paths[dir] = true
 		included[r] = append(included[r], path.Join(dir, config.FileName))
@@ -119,16 +121,17 @@ func (s *scanner) rootAround(dir string, isWalked bool) *root {
 
 // selectFile takes a pipe, or a file that a link leads out to, by itself, so that it brings no generator's source along.
 func (s *scanner) selectFile(a argument) (r *root, name string) {
-	if s.AsWalk || (a.mode.IsRegular() && repo.Within(a.path, rootOf(filepath.Dir(a.place), s.Dir, false))) {
+	isInRoot := !repo.IsOutside(repo.Relative(rootOf(filepath.Dir(a.place), s.Dir, false), a.path))
+	if s.AsWalk || (a.mode.IsRegular() && isInRoot) {
 		r = s.rootAround(filepath.Dir(a.path), false)
 	} else {
-		r = s.newRoot(filepath.Dir(a.path), repo.Single(filepath.Base(a.path), repo.Absolute(s.Dir, a.name)))
+		r = s.newRoot(filepath.Dir(a.path), single(filepath.Base(a.path), repo.Absolute(s.Dir, a.name)))
 		s.roots[a.path] = r
 	}
 	name = repo.Relative(r.dir, a.path)
 	r.Paths[name], r.given[name] = true, a.name
 	if !s.AsWalk {
-		r.Named[name] = true
+		r.Named[name], s.named[a.path] = true, true
 	}
 	return r, name
 }
@@ -148,7 +151,7 @@ func (s *scanner) findBase(r *root) {
 		return
 	}
 	if s.Deleted {
-		maps.Copy(r.Paths, repo.PathsOf(changes.Removed))
+		maps.Copy(r.Paths, repo.PathsOf(changes.Removed, changes.Submodules))
 	}
 	r.compare(changes, repo.Filter(slices.Concat(changes.Changed, changes.Removed), r.Paths.Covers))
 }

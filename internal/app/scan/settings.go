@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -22,14 +23,49 @@ func ReadSettings(file string) (*config.Settings, error) {
 	return config.Parse(content, filepath.Dir(repo.InRealFolder(file)))
 }
 
-// readSettings gives each state of a root its own. Those of the current folder stand in where the snapshot lacks that file.
-func (s *scanner) readSettings(r *root) error {
-	given := s.Settings
-	_, isListed := slices.BinarySearch(r.Files(), repo.Relative(r.dir, s.SettingsFile))
-	if isListed && !given.Replaces {
-		given.Outer = nil
+// outerSettings finds the settings for the files of a root that have none in it. The search ends at a repository that is no part of another.
+// Those of the current folder are for what belongs nowhere, such as rendered output.
+func (s *scanner) outerSettings(r *root) (given config.Given, err error) {
+	given = s.Settings
+	file := s.SettingsFile
+	if !given.Replaces {
+		top := repo.RepositoryRoot(r.dir)
+		outer := repo.RepositoryRoot(filepath.Dir(top))
+		if top != "" && outer != "" && (r.nested || repo.IsSubmodule(top) || outer == repo.RepositoryRoot(s.Dir)) {
+			top = outer
+		}
+		file = config.Find(r.dir, top)
+		if file == "" && top == "" {
+			file = s.SettingsFile
+		}
 	}
+	name := repo.Relative(r.dir, file)
+	if file == "" || (repo.Has(r, name) && !given.Replaces) {
+		given.Outer = nil
+		return given, nil
+	}
+	given.File = repo.Relative(r.dir, repo.RealPath(file))
+	if file != s.SettingsFile {
+		given.Outer, err = ReadSettings(file)
+	}
+	if err != nil {
+		return given, fmt.Errorf("%s: %w", r.Name(name), err)
+	}
+	return given, nil
+}
+
+// readSettings gives each state of a root its own.
+func (s *scanner) readSettings(r *root) error {
+	given, err := s.outerSettings(r)
+	if err != nil {
+		return err
+	}
+	r.layLinkedSettings()
 	r.Settings = config.Read(r.Snapshot, r.dir, given)
+	if r.Changed[given.File] {
+		content, _ := r.Base.Read(given.File)
+		given.Outer, _ = config.Parse(content, filepath.Dir(repo.Absolute(r.dir, given.File))) // broken ones count as empty
+	}
 	if r.Base != nil {
 		r.Base.Settings = config.Read(r.Base.Snapshot, r.dir, given)
 	}
@@ -47,11 +83,22 @@ func (s *scanner) readSettings(r *root) error {
 	return s.addReleases(r)
 }
 
+// layLinkedSettings brings in those that a link leads out of the root to.
+func (r *root) layLinkedSettings() {
+	linked := map[string]string{}
+	for _, file := range repo.Filter(r.Files(), config.IsFile) {
+		if _, err := repo.ResolveFile(r, file); errors.Is(err, repo.ErrOutside) {
+			linked[file], _ = repo.ReadFile(repo.Absolute(r.dir, file)) // one that leads nowhere is none
+		}
+	}
+	r.lay(linked)
+}
+
 // addReleases refuses one of no chart. Outside a repository, it brings the values files that stand beside the scanned folder.
 func (s *scanner) addReleases(r *root) error {
 	beside := map[string]string{}
 	for _, release := range r.Settings.Releases() {
-		// A sparse checkout lacks a chart on disk, and the index one that is downloaded.
+		// One that a folder above names may lie beside the root.
 		_, err := os.Stat(filepath.Join(repo.Absolute(r.dir, release.Chart), helm.MetadataFile))
 		if err != nil && !helm.IsChart(r, release.Chart) {
 			return fmt.Errorf("charts.releases in the settings: %s is no chart, since it has no %s", r.Name(release.Chart), helm.MetadataFile)
@@ -115,5 +162,14 @@ func (r *root) lay(contents map[string]string) {
 
 // readOnce is for what may be a pipe, and is needed by several roots.
 func (s *scanner) readOnce(file string) (string, error) {
-	return s.pipes.Get(file, func() repo.Snapshot { return repo.Single("file", file) }).Read("file")
+	return s.pipes.Get(file, func() repo.Snapshot { return single("file", file) }).Read("file")
+}
+
+// single is the snapshot of one file of the system under a name. It is read at once, since it may be a pipe.
+func single(name, file string) repo.Snapshot {
+	content, err := repo.ReadFile(file)
+	if err != nil {
+		return repo.Unreadable([]string{name}, err)
+	}
+	return repo.Texts(map[string]string{name: content})
 }

@@ -20,8 +20,9 @@ import (
 type Given struct {
 	// Outer is for the files that have no settings above them.
 	Outer *Settings
-	// Replaces says that Outer is for all files, as with --config.
+	// Replaces says that Outer is for all files, as with --config. File is its path from the root.
 	Replaces bool
+	File     string
 	// Flags has the globs of --exclude.
 	Flags *Settings
 }
@@ -31,6 +32,8 @@ type Tree struct {
 	Given
 	root     string
 	byFolder map[string]*Settings
+	// sources are the real paths of the files that were read.
+	sources repo.Paths
 	// Broken has the settings files that cannot be read, by their paths. They count as empty.
 	Broken map[string]error
 }
@@ -38,15 +41,17 @@ type Tree struct {
 // Read finds the settings files of a snapshot, whose folder has the absolute path root.
 func Read(s repo.Snapshot, root string, given Given) *Tree {
 	given.Outer, given.Flags = cmp.Or(given.Outer, &Settings{}), cmp.Or(given.Flags, &Settings{})
-	t := &Tree{Given: given, root: root, byFolder: map[string]*Settings{}, Broken: map[string]error{}}
+	t := &Tree{Given: given, root: root, byFolder: map[string]*Settings{}, Broken: map[string]error{}, sources: repo.Paths{given.File: true}}
 	for _, file := range s.Files() {
 		if !IsFile(file) || given.Replaces {
 			continue
 		}
 		content, err := repo.Follow(s, file)
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, repo.ErrUnknown) {
 			continue
 		}
+		source, _ := repo.ResolveFile(s, file)
+		t.sources[source] = true
 		var settings *Settings
 		if err == nil {
 			settings, err = Parse(content, repo.Absolute(root, path.Dir(file)))
@@ -61,6 +66,9 @@ func Read(s repo.Snapshot, root string, given Given) *Tree {
 
 // IsFile reports whether a path is that of a settings file.
 func IsFile(name string) bool { return name == FileName || strings.HasSuffix(name, "/"+FileName) }
+
+// Reads reports whether the settings depend on a file.
+func (t *Tree) Reads(name string) bool { return t.sources[name] }
 
 // FileOf is the path of the settings file for a file or a folder, or empty.
 func (t *Tree) FileOf(name string) string {

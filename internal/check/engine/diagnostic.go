@@ -88,6 +88,12 @@ func (f *Diagnostic) Advice() string {
 	return f.Remedy
 }
 
+// Refuse takes the fix away.
+func (f *Diagnostic) Refuse(reason error) {
+	f.Fix, f.Edit = rules.NoFix, nil
+	f.Unfixable = reason.Error()
+}
+
 // WithoutSecrets is the finding as a report gets it.
 func (f Diagnostic) WithoutSecrets() Diagnostic {
 	f.Edit = nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -19,6 +20,8 @@ func (p *pass) noteGaps(d *value.Document, reported bool) {
 	switch {
 	case d.TooDeep:
 		p.addGap(deploy.Gap{Reason: value.ErrTooDeep.Error(), Limit: true})
+	case d.Err == document.ErrTooLarge:
+		p.addGap(deploy.Gap{Reason: d.Err.Reason})
 	case d.TooLarge:
 		p.addGap(deploy.Gap{Reason: "it prints too many YAML nodes inside strings for all of them to be read"})
 	case d.Abridged:
@@ -26,7 +29,7 @@ func (p *pass) noteGaps(d *value.Document, reported bool) {
 	case d.Err == nil || reported:
 	case d.Layer != "":
 		p.addGap(deploy.Gap{Reason: "YAML in a string has the syntax of another tool", Unrendered: true})
-	case p.root.Matters(d):
+	case p.root.Matters(d) || p.options.Piped:
 		p.addGap(deploy.Gap{Reason: whyUnparsed(d), Unrendered: true})
 	}
 	for _, f := range d.Fields {

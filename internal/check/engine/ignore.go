@@ -19,6 +19,8 @@ type directive struct {
 	wholeFile bool
 	span      text.Span // of the comment, without its reason
 	used      bool
+	// template is the chart file that printed the comment, in a stream from helm template.
+	template string
 }
 
 // ignores are the directives of one text: a file, or a string with YAML in it.
@@ -28,6 +30,8 @@ type ignores struct {
 	all    []*directive
 	byLine map[int][]*directive // line 0 has those for the whole text
 	lines  *text.Index
+	// template is that of the document at hand.
+	template string
 }
 
 func hasIgnoreComment(source string) bool { return strings.Contains(source, rules.IgnorePrefix) }
@@ -35,6 +39,7 @@ func hasIgnoreComment(source string) bool { return strings.Contains(source, rule
 func readIgnores(in *value.Value, docs iter.Seq[*value.Document]) *ignores {
 	g := &ignores{in: in, byLine: map[int][]*directive{}, seen: map[int]bool{}}
 	for d := range docs {
+		g.template = helmSource(d)
 		g.addAll(d.Comments())
 	}
 	return g
@@ -102,7 +107,7 @@ func (g *ignores) add(comment text.Span) {
 	start := comment.Start + max(strings.LastIndexByte(before, '#'), 0)
 	end := comment.Start + len(before) + len(rules.IgnorePrefix) + len(strings.TrimRight(rest, text.Blanks))
 	for _, name := range names {
-		d := &directive{rule: name, wholeFile: wholeFile, span: text.Span{Start: start, End: end}}
+		d := &directive{rule: name, wholeFile: wholeFile, span: text.Span{Start: start, End: end}, template: g.template}
 		g.all = append(g.all, d)
 		g.byLine[line] = append(g.byLine[line], d)
 	}
@@ -139,7 +144,9 @@ func (g *ignores) silences(rule *rules.Rule, offsets ...int) bool {
 	}
 	silenced := false
 	for _, d := range directives {
-		if d.rule == rule.Name || d.rule == "" && d.wholeFile && rule != rules.IgnoreUnused {
+		isOfOtherTemplate := d.template != "" && d.template != g.template
+		isForAll := d.rule == "" && d.wholeFile && rule != rules.IgnoreUnused
+		if !isOfOtherTemplate && (d.rule == rule.Name || isForAll) {
 			d.used, silenced = true, true
 		}
 	}

@@ -89,6 +89,7 @@ func (p *pass) check(top *value.Document) bool {
 	for _, f := range found {
 		unparsed[f.Unparsed] = true
 	}
+	p.ignores.template = helmSource(top)
 	scopes := scopes{&p.root.Value: p.ignores}
 	for d := range top.All() {
 		p.noteGaps(d, unparsed[d])
@@ -102,10 +103,9 @@ func (p *pass) check(top *value.Document) bool {
 	byField := map[*value.Field][]Diagnostic{}
 	// The findings of a round with edits are never seen.
 	if len(causes) > 0 && len(p.Edits) == 0 {
-		template := helmSource(top)
 		mask := judge.Alone(top).Showing(p.code(), p.linesOf(top.Span))
 		for _, c := range causes {
-			p.report(c, template, judge, mask)
+			p.report(c, p.ignores.template, judge, mask)
 			if p.options.Inspect {
 				field := c.Field.OutsideJSON()
 				byField[field] = append(byField[field], p.Findings[len(p.Findings)-1].WithoutSecrets())

@@ -4,11 +4,15 @@ import (
 	"errors"
 
 	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // ErrMeant is the answer of a proof that finds the value right as it is for the chart that reads it.
 var ErrMeant = errors.New("the chart needs the value as it is")
+
+// ErrUnseen is the answer of a proof in which no rendering has changed.
+var ErrUnseen = errors.New("a chart may rely on the value as it is, and no render shows otherwise")
 
 var (
 	errNoteUnproved = errors.New("a chart reads the file, and the fix of a note is not proved by a render")
@@ -21,8 +25,10 @@ const maxProofs = 16
 // prove takes the edit from a cause unless it holds for all that is built from the file.
 func (p *pass) prove(c *cause) {
 	switch {
-	case p.options.Prove == nil || c.edit == nil:
+	case c.edit == nil:
 		return
+	case p.options.Prove == nil:
+		c.refusal = ErrUnseen
 	case c.severity == rules.Note:
 		c.refusal = errNoteUnproved
 	case p.proofs == maxProofs:
@@ -31,14 +37,27 @@ func (p *pass) prove(c *cause) {
 		p.proofs++
 		c.refusal = p.options.Prove(text.Apply(p.file.Text, []text.Edit{*c.edit}), c.Rule)
 	}
+	if errors.Is(c.refusal, ErrUnseen) && !c.needsRender() {
+		c.refusal = nil
+	}
 	if c.refusal != nil {
 		c.edit = nil
 	}
 }
 
+// needsRender is true in Helm values, and in any YAML that could be given to Helm as such.
+func (c *cause) needsRender() bool {
+	host := c.Field.Host()
+	isLoose := host.Object == nil && !host.Doc.Declared && host.Doc.Tree.Format == document.YAML
+	return c.Case.MayBeMeant && (c.Field.Type.InValues || isLoose)
+}
+
 // proveTogether leaves all edits but the first to later rounds, unless they also hold together.
 func (p *pass) proveTogether() {
-	if p.options.Prove != nil && len(p.Edits) > 1 && p.options.Prove(text.Apply(p.file.Text, p.Edits), nil) != nil {
+	if p.options.Prove == nil || len(p.Edits) < 2 {
+		return
+	}
+	if err := p.options.Prove(text.Apply(p.file.Text, p.Edits), nil); err != nil && !errors.Is(err, ErrUnseen) {
 		p.Edits, p.Fixed = p.Edits[:1], 1
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -25,6 +26,12 @@ func (c *cause) changesStoredBytes() bool {
 	return !isEncoding && !isRefusedType && (c.Repaired != c.In.Text || c.Spelling != document.AsBefore)
 }
 
+func (p *pass) isImmutable(f *value.Field) bool {
+	host := f.Host()
+	mayBeEntry := host.Type.Role.IsEntry() || host.Type.Holds == schema.Patch || host.Doc.IsPatch()
+	return f.IsImmutable() || (mayBeEntry && p.options.Deployed.IsImmutable(deploy.OwnerOf(host).ID))
+}
+
 // repair gives each cause its verified edit or the reason that it has none, and notes the edits that the run asks for.
 // It returns the causes less those that the proof of a fix has shown to be meant.
 func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) []*cause {
@@ -34,7 +41,7 @@ func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) [
 		if c.Case.Once && p.options.Repair.hasMended(keyOf(c.Finding, judge)) {
 			c.refusal = errMendedOnce
 		}
-		if c.Field.IsImmutable() && c.changesStoredBytes() {
+		if c.changesStoredBytes() && p.isImmutable(c.Field) {
 			c.refusal = ErrImmutable
 		}
 	}

@@ -66,9 +66,7 @@ func (p *pass) admitTraced(f *Diagnostic) bool {
 		f.Severity = severity
 	}
 	if f.Edit != nil && p.options.Lock != nil {
-		f.Fix = rules.NoFix
-		f.Edit = nil
-		f.Unfixable = p.options.Lock.Error()
+		f.Refuse(p.options.Lock)
 	}
 	// A value may start on the line under its key.
 	anchors := []int{f.Span.Start}

@@ -7,7 +7,9 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // flagsFor spells the flags with which helm renders one template under the settings.
@@ -29,22 +31,34 @@ func (p *prober) flagsFor(template string, settings dataflow.Settings) string {
 		}
 		done = append(done, key)
 		d, _ := key.In(values)
-		words = append(words, "--set-json", shell.Quote(helmKey(key)+"="+jsonOf(d)))
+		words = append(words, "--set-json", shell.Quote(helmKey(masked(key))+"="+jsonOf(d)))
 	}
 	return strings.Join(words, " ")
 }
 
-// withoutSecrets masks the text that a template compares a credential with.
+// withoutSecrets masks the text that a template compares a key with, unless that is a plain word under a harmless name.
 func withoutSecrets(settings dataflow.Settings) dataflow.Settings {
-	own := slices.Concat(markers, []string{"", plainMarker, dataflow.Filler, dataflow.Entry})
-	masked := slices.Clone(settings)
+	own := slices.Concat(markers, rules.SampleCertificates[:], []string{"", plainMarker, dataflow.Filler, dataflow.Entry})
+	shown := slices.Clone(settings)
 	for i, setting := range settings {
 		given, isText := setting.Value.(string)
-		if isText && kindOf(setting.Key) == password && !slices.Contains(own, given) {
-			masked[i].Value = "•••"
+		mayBeSecret := kindOf(setting.Key) == password || names.MayBeSecret(subject(setting.Key)) || !names.IsSetting(given)
+		if isText && mayBeSecret && !slices.Contains(own, given) {
+			shown[i].Value = "•••"
 		}
 	}
-	return masked
+	return shown
+}
+
+// masked is a key as it may be printed, without the steps that may be tokens.
+func masked(key dataflow.Key) dataflow.Key {
+	shown := slices.Clone(key)
+	for i, step := range key {
+		if names.HasToken(step) {
+			shown[i] = "…"
+		}
+	}
+	return shown
 }
 
 var helmEscapes = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)

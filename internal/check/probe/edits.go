@@ -84,6 +84,29 @@ func (s site) through(functions string) []text.Edit {
 	return []text.Edit{{Span: operand, Text: "(" + operand.Of(s.source) + " | " + functions + ")"}}
 }
 
+var (
+	trimmed = text.Pattern(`\s*(\{\{)-\s|\s-(\}\})\s*`)
+	// silent matches an action that prints nothing, and breaking one that starts a line.
+	silent       = text.Pattern(`(?s)\{\{\s*(/\*.*?\*/\s*|(if|else|end|range|with|define)\b.*?|\$\w+ *:?=.*?)\}\}`)
+	breaking     = text.Pattern(`\{\{[^{}]*\bnindent\b[^{}]*\}\}`)
+	opensScalar  = text.Pattern(`(^|[\n\[{,]|[:-] |":)[ \t]*$`)
+	closesScalar = text.Pattern(`^[ \t]*($|[\r\n,\]}]| #)`)
+)
+
+// ifAlone drops the edits that quote an action, if any values can put other text in the same scalar.
+func (s site) ifAlone(edits []text.Edit) []text.Edit {
+	const here = "\x00"
+	pipeline := s.pipeline()
+	printed := trimmed().ReplaceAllString(s.source[:pipeline.Start]+here+s.source[pipeline.End:], "$1 $2")
+	printed = breaking().ReplaceAllString(silent().ReplaceAllString(printed, ""), "\n")
+	before, after, _ := strings.Cut(printed, here)
+	before, after = strings.TrimSuffix(strings.TrimSpace(before), "{{"), strings.TrimPrefix(strings.TrimSpace(after), "}}")
+	if !opensScalar().MatchString(before) || !closesScalar().MatchString(after) {
+		return nil
+	}
+	return edits
+}
+
 // throughForText are the ways to send the value through functions that want text, before any quote.
 func (s site) throughForText(functions string) []text.Edit {
 	return slices.Concat(s.beforeQuote(functions), s.through(functions), s.beforeQuote(orEmpty+functions), s.through(orEmpty+functions))

@@ -24,7 +24,7 @@ func (f *fault) candidates(s site) []text.Edit {
 	case rules.EncodedAgain:
 		return s.removed()
 	case rules.EncodedInStringData:
-		return slices.Concat(s.removed(), s.renamed("quote"))
+		return slices.Concat(s.removed(), s.ifAlone(s.renamed("quote")))
 	case rules.EncodedWithQuotes:
 		if s.joins() {
 			return nil
@@ -35,14 +35,14 @@ func (f *fault) candidates(s site) []text.Edit {
 	case rules.AddedSpace:
 		return s.stripped()
 	case rules.UnindentedPEM:
-		return slices.Concat(s.indented(), s.unquoted("quote"), s.through("quote"))
+		return slices.Concat(s.indented(), s.unquoted("quote"), s.ifAlone(s.through("quote")))
 	case rules.UnescapedInURL:
 		if s.calls("urlquery") {
 			return s.followedBy(spaceForURL)
 		}
 		return s.throughForText(forURL)
 	case rules.Unquoted:
-		return slices.Concat(s.through("quote"), s.formatted(""), s.formatted(withDefault))
+		return slices.Concat(s.ifAlone(s.through("quote")), s.formatted(""), s.formatted(withDefault))
 	}
 	return f.requotings(s)
 }

@@ -58,8 +58,9 @@ func (p *prober) inputs() []*input {
 		if p.chart.IsVendored(template) {
 			continue
 		}
-		byKey, isCut := map[string]*input{}, false
-		for _, f := range p.walker.Flows(template, func(key dataflow.Key) bool { return kindFor(key) != ordinary }) {
+		flows := p.walker.Flows(template, func(key dataflow.Key) bool { return kindFor(key) != ordinary })
+		byKey, isCut := map[string]*input{}, len(flows) >= dataflow.MaxFlows
+		for _, f := range flows {
 			name := f.Key.String()
 			if !p.mayMatter(f, kindFor(f.Key)) {
 				continue

@@ -6,6 +6,8 @@ const (
 	maxWork    = 32 << 20
 	renderCost = 8 << 10
 	maxInputs  = 2000
+	// maxKeptFields is for the documents that the landings of all trials hold on to.
+	maxKeptFields = 200_000
 	// maxLeftovers is for the actions of one chart that print Go's notation, and maxKeys for the keys that one reads.
 	maxLeftovers = 100
 	maxKeys      = 16
@@ -25,7 +27,9 @@ const (
 
 func (p *prober) spend(work int) { p.work += work }
 
-func (p *prober) mayRender() bool { return p.chart.Err() == nil && p.work < maxWork }
+func (p *prober) mayRender() bool {
+	return p.chart.Err() == nil && p.work < maxWork && p.keptFields < maxKeptFields
+}
 
 // noteLimit counts an input as not probed if the work on it may have been cut short.
 func (p *prober) noteLimit(t *trial) {

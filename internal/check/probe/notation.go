@@ -44,7 +44,7 @@ func (p *prober) explain(l leftover) (reason *rules.Case, key, shown string) {
 		reason = rules.PrintedExponent
 	}
 	if found := keyWith(l.isPrintOf); found != nil {
-		return reason, found.String(), shown
+		return reason, masked(found).String(), shown
 	}
 	return nil, "", ""
 }
@@ -104,7 +104,7 @@ func (p *prober) explainNothing(l leftover, keys []dataflow.Key, values helm.Val
 	if len(unset) == 0 || slices.ContainsFunc(unset, isUsers) {
 		return nil, "", ""
 	}
-	return rules.PrintedNothing, unset[0].String(), l.notation
+	return rules.PrintedNothing, masked(unset[0]).String(), l.notation
 }
 
 func (p *prober) explainVerb(l leftover, key dataflow.Key) (reason *rules.Case, name, shown string) {
@@ -112,7 +112,7 @@ func (p *prober) explainVerb(l leftover, key dataflow.Key) (reason *rules.Case, 
 	action := l.origin.Span.Of(p.chart.Source(l.origin.File))
 	switch {
 	case key != nil:
-		return rules.WrongVerb, key.String(), verb + "(…)"
+		return rules.WrongVerb, masked(key).String(), verb + "(…)"
 	case strings.Contains(action, "printf") && !text.ContainsAny(action, "%!", ".Files"):
 		return rules.WrongVerb, "printf", verb + "(…)"
 	}

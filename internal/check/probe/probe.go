@@ -81,12 +81,12 @@ type prober struct {
 	// references are the keys that are printed as a name.
 	references map[string]bool
 	// variables are the probed inputs that have a variable name.
-	variables map[string]*input
-	trials    []*trial
-	causes    []*cause
-	sightings map[sighting]bool
-	work      int
-	result    Result
+	variables        map[string]*input
+	trials           []*trial
+	causes           []*cause
+	sightings        map[sighting]bool
+	work, keptFields int
+	result           Result
 }
 
 // Check probes a chart, and looks for leftovers in its renderings. The error is a spent budget.
@@ -103,13 +103,12 @@ func Check(c *helm.Chart, s *schema.Schema, renderings []Rendering) (*Result, er
 	for i := range renderings {
 		p.findLeftovers(&renderings[i])
 	}
-	for _, in := range inputs {
-		p.probe(in)
-	}
 	// Proving fixes comes last, so that a spent budget costs fixes before it costs findings.
 	var faults []*fault
-	for _, t := range p.trials {
-		faults = append(faults, p.faults(t)...)
+	for _, in := range inputs {
+		for _, t := range p.probe(in) {
+			faults = append(faults, p.faults(t)...)
+		}
 	}
 	p.sample()
 	p.count(inputs)
@@ -136,7 +135,7 @@ func (p *prober) count(inputs []*input) {
 		case reason == "":
 			p.result.Probed++
 		case reason != notDelivered || namesTypedWord(subject(in.key)):
-			p.result.Unreached = append(p.result.Unreached, Unreached{in.key.String(), in.template, reason})
+			p.result.Unreached = append(p.result.Unreached, Unreached{masked(in.key).String(), in.template, reason})
 		}
 	}
 }

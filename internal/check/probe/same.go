@@ -49,7 +49,7 @@ func (c comparison) sameField(before, after *value.Field) bool {
 		return true
 	case checksum().MatchString(a.Value) && checksum().MatchString(b.Value):
 		return true // of a file that is compared in its own place
-	case c.mended != nil && c.mended(before, after):
+	case c.mended != nil && !before.IsImmutable() && c.mended(before, after):
 		return true
 	case before.Type.Decoder.IsBase64():
 		old, wasEncoded := decode(a.Value)

@@ -79,14 +79,13 @@ func (p *prober) mended(template string, settings dataflow.Settings) (*helm.Rend
 }
 
 // probe looks for settings that take the input along each of its flows.
-func (p *prober) probe(in *input) {
+func (p *prober) probe(in *input) (landed []*trial) {
 	if earlier := p.variables[in.variable()]; earlier != nil {
 		earlier.alsoIn = append(earlier.alsoIn, in.template)
 		in.sameAs = earlier
-		return
+		return nil
 	}
 	var tried []string
-	var landed []*trial
 	reason := ""
 	for _, f := range in.flows {
 		if len(tried) == maxTrials || slices.ContainsFunc(landed, func(t *trial) bool { return t.took(f) }) {
@@ -113,6 +112,7 @@ func (p *prober) probe(in *input) {
 	} else if name := in.variable(); name != "" {
 		p.variables[name] = in
 	}
+	return landed
 }
 
 // firstSettings give the key the plain marker, and the item that has it a name.
@@ -144,6 +144,7 @@ func (p *prober) try(in *input, settings dataflow.Settings) (t *trial, reason st
 		for _, l := range sure {
 			l.flow = in.flowTo(r.Origin(l.offset))
 		}
+		p.keptFields += len(sure[0].field.Doc.Fields)
 		return &trial{in, settings, r, sure}, ""
 	case len(found) > 0:
 		return nil, needsDependency

@@ -134,7 +134,8 @@ func (j *Judge) hidesKey(f *value.Field) bool {
 	case key.Style == document.Verbatim && f.Doc.Tree.Format == document.Raw:
 		return false // the kustomization gives it
 	case f.Doc.Tree.Format == document.Env:
-		return f.Value != nil && (f.Unread || f.Node.Type == document.Null || !names.ReadsAsName(key.Value))
+		above := f.Doc.Source()[:text.SkipBack(f.Doc.Source(), f.Key.Span.Start, text.Spaces)]
+		return f.Value != nil && (f.Unread || strings.HasSuffix(above, `\`) || f.Node.Type == document.Null || !names.ReadsAsName(key.Value))
 	case key.Kind != document.Scalar, f.Parent.Type.Role == schema.SecretEntry, isLoneKey(f), names.HasToken(key.Value):
 		return true
 	case j.Secret(f.Doc.Outer.Field):

@@ -18,7 +18,9 @@ func (j *Judge) isPublic(v *value.Value) bool {
 	case v.Type.Privacy == schema.Public:
 		return names.IsKey(v.Text)
 	case isReference(v.Field):
-		return names.IsSetting(v.Text)
+		// A generator's file may have its key before it.
+		key, file, _ := strings.Cut(v.Text, "=")
+		return names.IsReference(key) && (key == v.Text || (v.Key == nil && strings.ContainsAny(file, "./") && names.IsSetting(file)))
 	case j.Secret(v.Field):
 		return false
 	}

@@ -34,10 +34,10 @@ func CodeOf(source string) Code {
 	return text.Merge(shown)
 }
 
-// keysOf leaves out the keys inside the blocks of a template that has a Secret.
+// keysOf leaves out the keys inside the blocks of a template that has a Secret. A helper may be put in one, so it shows only known words.
 func keysOf(source string) (keys []text.Span) {
 	const outsideBlocks = math.MaxInt
-	hasSecret := strings.Contains(source, "Secret")
+	hasSecret, isObject := strings.Contains(source, "Secret"), strings.Contains(source, "kind:")
 	at, headerIndent := 0, outsideBlocks
 	for line := range strings.Lines(source) {
 		start := at
@@ -51,7 +51,7 @@ func keysOf(source string) (keys []text.Span) {
 		if hasSecret && blockHeader().MatchString(line) {
 			headerIndent = indent
 		}
-		if names.ReadsAsName(match[1]) {
+		if names.ReadsAsName(match[1]) && (isObject || match[1] == "name" || match[1] == "value" || names.MayBeSecret(match[1])) {
 			keys = append(keys, text.Span{Start: start, End: start + len(match[0])})
 		}
 	}
@@ -68,12 +68,19 @@ func codeIn(source string, action text.Span) (shown []text.Span) {
 		if isOpenString {
 			break
 		}
-		if codeToken().MatchString(token) || template.IsWord(token) || before == "include" || before == "template" || before == "define" {
+		isUndeclared := len(token) > 1 && token[0] == '$' && token[1] != '.' && !declares(source, token)
+		if (codeToken().MatchString(token) && !isUndeclared && !names.HasToken(token)) || template.IsWord(token) || before == "include" || before == "template" || before == "define" {
 			shown = append(shown, span)
 		}
 		before = token
 	}
 	return shown
+}
+
+// declares reports whether a template sets a variable. Any other word with a $ may be a part of a password.
+func declares(source, variable string) bool {
+	name, _, _ := strings.Cut(variable, ".")
+	return text.ContainsAny(source, name+" :=", name+":=", name+",")
 }
 
 // Showing is the mask less the code in a part of the template.

@@ -10,7 +10,7 @@ import (
 func TestShowingCodeHidesWhatMayBeADefault(t *testing.T) {
 	for source, want := range map[string]string{
 		`password: {{ .Values.password | default "glaze" | b64enc }}`: `password: {{ .Values.password | default ••••••• | b64enc }}`,
-		`- a: {{ include "kiln.name" . }}-glaze`:                      `- a: {{ include "kiln.name" . }}••••••`,
+		`- name: {{ include "kiln.name" . }}-glaze`:                   `- name: {{ include "kiln.name" . }}••••••`,
 		"pin: {{ printf \"%s:%d\" `glaze` 4711 /* glaze */ }}":        `pin: {{ printf "%s:%d" ••••••• •••• •• ••••• •• }}`,
 	} {
 		whole := text.Whole(source)

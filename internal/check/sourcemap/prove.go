@@ -15,10 +15,17 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
-var errBreaksChart = errors.New("the chart that reads it would then fail, or print something else in its place")
+var (
+	errBreaksChart = errors.New("the chart that reads it would then fail, or print something else in its place")
+	errUnrendered  = errors.New("a template reads it, and no render shows what that makes of the fix")
+)
+
+// mayBeImmutable matches a template in which any values can make an object so.
+var mayBeImmutable = text.Pattern(`(?m)^immutable: *[^f\s]`)
 
 // maxWays bounds the sets of values that lead to the uses of an edited value.
 const maxWays = 8
@@ -32,11 +39,10 @@ func NewProver(request *Request) Prover {
 }
 
 // Prove says why a file may not get a new text. rule is the one whose fix that is, and may be nil.
-// A chart that cannot be loaded has no use to break.
 func (p Prover) Prove(file, edited string, rule *rules.Rule) error {
 	before, err := p.load()
 	if err != nil {
-		return nil
+		return engine.ErrUnseen
 	}
 	request := *before.Request
 	request.Snapshot = repo.With(request.Snapshot, map[string]string{file: edited})
@@ -44,16 +50,25 @@ func (p Prover) Prove(file, edited string, rule *rules.Rule) error {
 	if err != nil || len(after.releases) != len(before.releases) {
 		return errBreaksChart
 	}
+	verdict := engine.ErrUnseen
 	for i := range before.releases {
 		old, now := before.releases[i].Overrides, after.releases[i].Overrides
-		for _, way := range before.waysTo(changedKeys(nil, before.chart.Values(old...), after.chart.Values(now...))) {
-			err := before.compare(before.chart.RenderAll(append(slices.Clip(old), way)...), after.chart.RenderAll(append(slices.Clip(now), way)...), rule)
+		ways, unproved := before.waysTo(changedKeys(nil, before.chart.Values(old...), after.chart.Values(now...)))
+		for _, way := range ways {
+			changed, err := before.compare(before.chart.RenderAll(append(slices.Clip(old), way)...), after.chart.RenderAll(append(slices.Clip(now), way)...), rule)
 			if err != nil {
 				return err
 			}
+			if len(changed) > 0 {
+				verdict = nil
+			}
+			unproved = slices.DeleteFunc(unproved, func(template string) bool { return slices.Contains(changed, template) })
+		}
+		if len(unproved) > 0 {
+			return errUnrendered
 		}
 	}
-	return cmp.Or(before.chart.Err(), after.chart.Err())
+	return cmp.Or(before.chart.Err(), after.chart.Err(), verdict)
 }
 
 // changedKeys stops at a list, which a template reads as a whole or by a loop.
@@ -71,8 +86,8 @@ func changedKeys(above dataflow.Key, before, after helm.Values) (keys []dataflow
 }
 
 // waysTo are further values with which the templates print some keys. The first adds nothing.
-func (m *mapper) waysTo(keys []dataflow.Key) []helm.Values {
-	ways := []helm.Values{nil}
+func (m *mapper) waysTo(keys []dataflow.Key) (ways []helm.Values, readers []string) {
+	ways = []helm.Values{nil}
 	isEdited := func(key dataflow.Key) bool {
 		return slices.ContainsFunc(keys, func(edited dataflow.Key) bool { return edited.Holds(key) || key.Holds(edited) })
 	}
@@ -81,6 +96,7 @@ func (m *mapper) waysTo(keys []dataflow.Key) []helm.Values {
 			break
 		}
 		for _, flow := range m.walker().Flows(name, isEdited) {
+			readers = append(readers, name)
 			settings := slices.DeleteFunc(m.walker().Reach(flow, nil), func(s dataflow.Setting) bool { return isEdited(s.Key) })
 			way := settings.Values()
 			isKnown := slices.ContainsFunc(ways, func(known helm.Values) bool { return reflect.DeepEqual(known, way) })
@@ -89,13 +105,13 @@ func (m *mapper) waysTo(keys []dataflow.Key) []helm.Values {
 			}
 		}
 	}
-	return ways
+	return ways, readers
 }
 
-// compare says how an edit has harmed a rendering.
-func (m *mapper) compare(before, after []*helm.Rendered, rule *rules.Rule) error {
+// compare lists the templates whose output an edit changes, or says how it has harmed one.
+func (m *mapper) compare(before, after []*helm.Rendered, rule *rules.Rule) (changed []string, harm error) {
 	if len(before) != len(after) {
-		return errBreaksChart
+		return nil, errBreaksChart
 	}
 	for i, old := range before {
 		now := after[i]
@@ -108,30 +124,33 @@ func (m *mapper) compare(before, after []*helm.Rendered, rule *rules.Rule) error
 		}
 		// A fix may bring to light the next fault of a value that was faulty.
 		harmsSoundOutput := len(had) == 0 && slices.ContainsFunc(has, isNew)
-		switch sameShape, changesImmutable := m.compareFields(old.Text, now.Text); {
+		switch sameShape, changesImmutable := m.compareFields(old, now); {
 		case now.Err == nil && sameShape && !harmsSoundOutput && changesImmutable:
-			return engine.ErrImmutable
+			return nil, engine.ErrImmutable
 		case now.Err == nil && sameShape && !harmsSoundOutput:
+			changed = append(changed, old.Template)
 		case len(had) == 0 && rule.IsOnLayoutOfPEM():
-			return engine.ErrMeant
+			return nil, engine.ErrMeant
 		default:
-			return errBreaksChart
+			return nil, errBreaksChart
 		}
 	}
-	return nil
+	return changed, nil
 }
 
 // compareFields reports whether two renderings have the same keys and items, and differ in an entry of an object that is immutable.
-func (m *mapper) compareFields(before, after string) (sameShape, changesImmutable bool) {
-	old, now := probe.DocumentsOf(before, m.Schema), probe.DocumentsOf(after, m.Schema)
+func (m *mapper) compareFields(before, after *helm.Rendered) (sameShape, changesImmutable bool) {
+	old, now := probe.DocumentsOf(before.Text, m.Schema), probe.DocumentsOf(after.Text, m.Schema)
 	if slices.ContainsFunc(old, func(d *value.Document) bool { return d.Err != nil }) {
 		return true, false
 	}
+	hasSwitch := mayBeImmutable().MatchString(m.chart.Source(before.Template))
 	var same func(a, b *value.Document) bool
 	same = func(a, b *value.Document) bool {
 		sameFields := slices.EqualFunc(a.Fields, b.Fields, func(x, y *value.Field) bool {
 			isChanged := x.Node.Value != y.Node.Value && x.Node.Type == document.String
-			changesImmutable = changesImmutable || (isChanged && x.IsImmutable() && x.Object.String() == y.Object.String())
+			isImmutable := x.IsImmutable() || (hasSwitch && x.Type.Role.IsEntry())
+			changesImmutable = changesImmutable || (isChanged && isImmutable && x.Object.String() == y.Object.String())
 			return x.Node.Kind == y.Node.Kind && len(x.Children) == len(y.Children)
 		})
 		return a.Err != nil || (b.Err == nil && sameFields && (len(a.Embedded) == 0 || slices.EqualFunc(a.Embedded, b.Embedded, same)))

@@ -36,7 +36,7 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 	rendering := deploy.Open(repo.Texts(texts), &deploy.Cache{})
 	rendering.Add(deploy.Together(value.ChartRendering, rendering.Files()...))
 	for _, r := range all {
-		file := value.File{Name: r.Template + ".yaml", Text: r.Text, Part: value.ChartRendering}
+		file := value.File{Name: r.Template + ".yaml", Text: withOwnIgnores(r), Part: value.ChartRendering}
 		result := engine.Check(file, engine.Options{Schema: m.Schema, Now: m.Now, Lock: errRendered, Deployed: rendering.File(r.Template)})
 		for _, gap := range result.Gaps {
 			if !gap.Unrendered {
@@ -54,6 +54,18 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 		}
 	}
 	return sightings
+}
+
+// withOwnIgnores disarms each ignore-file comment that a helper or a value has put into a rendering.
+func withOwnIgnores(r *helm.Rendered) string {
+	const word = "ignore-file"
+	var edits []text.Edit
+	for at := range text.Occurrences(r.Text, word) {
+		if origin := r.Origin(at); origin.IsAction || len(origin.Callers) > 0 {
+			edits = append(edits, text.Replace(at, at+1, "_"))
+		}
+	}
+	return text.Apply(r.Text, edits)
 }
 
 // mayMissText is true where a key, an item or a whole document may be missing, anywhere.

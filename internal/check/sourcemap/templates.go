@@ -3,6 +3,7 @@ package sourcemap
 import (
 	"crypto/sha256"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/check/probe"
@@ -27,6 +28,10 @@ func (m *mapper) addUnreadable(failure *helm.Failure, file, source string) {
 	if !failure.IsSyntax || value.AwaitsOtherTool(source, failure.Span.Start) {
 		return
 	}
+	if _, isFile := m.folder.Files[failure.File]; !isFile && m.chart != nil {
+		m.addGap(deploy.Gap{Reason: "an archive among its subcharts cannot be read: " + failure.Error(), Always: true})
+		return
+	}
 	line := text.Span{Start: text.Skip(source, failure.Span.Start, text.Blanks), End: text.LineEnd(source, failure.Span.Start)}
 	m.add(diagnose(rules.ParseError, rules.BrokenChart, rules.Words{"reason": failure.Reason}, deploy.Place{Path: file, Span: line}, line.Of(source)))
 }
@@ -44,7 +49,7 @@ func (m *mapper) addProbed(result *probe.Result) {
 		d.Path, d.Key.Path = p.Key, p.Key
 		d.Headline = p.Key + " " + d.Headline
 		d.Command = m.command(p.Flags)
-		if p.Edit != nil {
+		if p.Edit != nil && !m.isCalledFromValues(p.File) {
 			d.Fix, d.Edit = p.Case.Fix, p.Edit
 		} else if p.Case.Fix != rules.NoFix {
 			d.Unfixable = "no edit is proved to leave all other output as it is"
@@ -56,6 +61,27 @@ func (m *mapper) addProbed(result *probe.Result) {
 		m.probed[p.File] = append(m.probed[p.File], p.Span)
 		m.add(d)
 	}
+}
+
+var definition = text.Pattern(`define +("[^"]+")`)
+
+// isCalledFromValues reports whether a text for tpl may call a helper of a file. No dataflow leads there.
+func (m *mapper) isCalledFromValues(file string) bool {
+	var helpers, texts []string
+	for _, match := range definition().FindAllStringSubmatch(m.chart.Source(file), -1) {
+		helpers = append(helpers, "include "+match[1], "template "+match[1], "include "+strings.ReplaceAll(match[1], `"`, `\"`))
+	}
+	for name, content := range m.folder.Files {
+		if value.IsValuesName(name) {
+			texts = append(texts, content)
+		}
+	}
+	for _, r := range m.releases {
+		for _, values := range r.files {
+			texts = append(texts, values.text)
+		}
+	}
+	return slices.ContainsFunc(texts, func(content string) bool { return text.ContainsAny(content, helpers...) })
 }
 
 // placesOfValues finds the values files that reports call by some names.

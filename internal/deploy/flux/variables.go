@@ -19,7 +19,7 @@ func (l *layout) substitute(s *placedSync) {
 	s.isSubstituted = true // a sync may deploy its own file
 	var via []deploy.Place
 	if !s.postBuild.isEmpty() {
-		via = append(via, s.at)
+		via = append(via, s.postBuild.at)
 	}
 	// A patch may reach more syncs than can be told, so the variables of every patch count as defined.
 	postBuilds := []postBuild{s.postBuild}

@@ -46,9 +46,16 @@ func parseDefaults(r *deploy.Repository, source string) *document.Node {
 	})
 }
 
-// Overriders lists the files that may name a chart from outside it, and override its defaults.
-func Overriders(r *deploy.Repository, chart string) []string {
-	return repo.Filter(r.Search(path.Base(chart)), func(file string) bool {
-		return text.ContainsAny(r.Text(file), "HelmRelease", "Application")
-	})
+// Overriders lists the files that may name a chart from outside it, and override its defaults, if those are among some paths.
+func Overriders(r *deploy.Repository, paths repo.Paths) []string {
+	var charts []string
+	for name := range paths {
+		if base := path.Base(name); base == DefaultsFile || base == MetadataFile {
+			charts = append(charts, path.Base(path.Dir(name)))
+		}
+	}
+	if charts == nil {
+		return nil
+	}
+	return repo.Filter(r.Search("HelmRelease", "Application"), func(file string) bool { return text.ContainsAny(r.Text(file), charts...) })
 }

@@ -31,6 +31,8 @@ const (
 	errFail      refusal = "the chart calls fail"
 	errUndefined refusal = "an included template is not defined"
 	errTplSyntax refusal = "the text given to tpl does not parse"
+	// errUnknownCall does not name it, since it may be a password between braces.
+	errUnknownCall refusal = "it calls a function that Helm lacks"
 )
 
 // safeWording matches the endings of text/template's errors that name only types, fields and functions.
@@ -53,7 +55,7 @@ func (m *machine) fail(err error) {
 	case m.frame != nil && m.isHidden:
 		m.failure.Reason = "the text given to tpl cannot be evaluated" // its words may be a password's
 	case strings.HasSuffix(err.Error(), " is not a defined function"):
-		m.failure.Reason = "it calls a function that Helm lacks" // or is a password between braces
+		m.failure.Reason = string(errUnknownCall)
 	case match != nil:
 		m.failure.Reason = match[1]
 	}
@@ -68,12 +70,12 @@ func syntaxFailure(file, source string, line int, reason string) *Failure {
 	return &Failure{Origin: Origin{File: file, Span: text.Span{Start: offset, End: offset}}, Line: line, Reason: reason, IsSyntax: true}
 }
 
-// SyntaxFailures lists the chart's own templates that do not parse. Helm parses all of them, even those that print nothing.
+// SyntaxFailures lists the templates that do not parse. Helm parses all of them, even those that print nothing.
 func (c *Chart) SyntaxFailures() (failures []*Failure) {
-	for _, name := range c.top.folder.templates {
-		f := c.files[name]
+	for _, entry := range c.complete.entries {
+		f := c.files[entry.path]
 		failure, _ := errors.AsType[*Failure](c.budget.run(func() error { return f.parse(c.budget) }))
-		if failure = cmp.Or(failure, f.misspelling); failure != nil {
+		if failure = cmp.Or(failure, f.unknownCall); failure != nil {
 			failures = append(failures, failure)
 		}
 	}

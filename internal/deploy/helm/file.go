@@ -21,7 +21,8 @@ type file struct {
 	body        *definition
 	definitions map[string]*definition
 	err         error
-	misspelling *Failure
+	// unknownCall is the first call of a function that Helm lacks.
+	unknownCall *Failure
 }
 
 // definition is a define, or what a file has outside them.
@@ -114,7 +115,7 @@ var (
 	})
 )
 
-// parseTrees lets a function pass that is not known here, since a later Helm may have it. It notes one that is misspelt.
+// parseTrees notes a function that is not known here, and reads on. One with an underscore belongs to another tool, such as werf.
 func (f *file) parseTrees() (*parse.Tree, map[string]*parse.Tree, error) {
 	for mode := parse.Mode(0); ; mode = parse.SkipFuncCheck {
 		tree, trees := parse.New(bodyName), map[string]*parse.Tree{}
@@ -131,7 +132,9 @@ func (f *file) parseTrees() (*parse.Tree, map[string]*parse.Tree, error) {
 			return nil, nil, syntaxFailure(f.path, f.source, line, strings.TrimSuffix("the template does not parse: "+cause, ": "))
 		}
 		if meant := names.Misspelt(unknown, template.Words()); meant != "" {
-			f.misspelling = syntaxFailure(f.path, f.source, line, "it calls a function that Helm lacks; is "+meant+" meant?")
+			f.unknownCall = syntaxFailure(f.path, f.source, line, string(errUnknownCall)+"; is "+meant+" meant?")
+		} else if !strings.Contains(unknown, "_") {
+			f.unknownCall = syntaxFailure(f.path, f.source, line, string(errUnknownCall))
 		}
 	}
 }

@@ -59,9 +59,13 @@ func unitOf(r *deploy.Repository, release deploy.Release) deploy.Unit {
 // contents yields the name of each file in a chart with its real path, which is empty for a link that cannot be followed.
 func contents(s repo.Snapshot, chart string, list func(dir string) []string) iter.Seq2[string, string] {
 	return func(yield func(name, file string) bool) {
-		type folder struct{ name, path string }
-		seen := repo.Paths{chart: true}
-		for folders := []folder{{".", chart}}; len(folders) > 0; folders = folders[1:] {
+		type folder struct {
+			name, path string
+			// above are those that the way here leads through.
+			above []string
+		}
+		links := 0
+		for folders := []folder{{".", chart, []string{chart}}}; len(folders) > 0; folders = folders[1:] {
 			for _, listed := range list(folders[0].path) {
 				name := path.Join(folders[0].name, strings.TrimPrefix(listed, folders[0].path+"/"))
 				file, kind, _ := repo.Resolve(s, listed)
@@ -71,9 +75,9 @@ func contents(s repo.Snapshot, chart string, list func(dir string) []string) ite
 					if !yield(name, file) {
 						return
 					}
-				case !seen[file]:
-					seen[file] = true
-					folders = append(folders, folder{name, file})
+				case !slices.Contains(folders[0].above, file) && links < maxFolderLinks:
+					links++
+					folders = append(folders, folder{name, file, append(slices.Clip(folders[0].above), file)})
 				}
 			}
 		}
@@ -101,8 +105,9 @@ func partOf(s repo.Snapshot, chart, name string) value.Part {
 
 // A chart is read whole, as Helm reads it.
 const (
-	maxChartFiles = 20_000
-	maxChartBytes = 128 * mebibyte
+	maxChartFiles  = 20_000
+	maxFolderLinks = 100
+	maxChartBytes  = 128 * mebibyte
 )
 
 var errTooLarge = errors.New("it is past the limit of 20,000 files or 128 MiB")

@@ -44,10 +44,10 @@ func parseKustomization(source string) *kustomization {
 		r.addPaths(slices.Concat(root.Get("resources").Items(), root.Get("bases").Items()), entry{})
 		r.addPaths(root.Get("components").Items(), entry{isComponent: true})
 		for _, generator := range root.Get("secretGenerator").Items() {
-			r.addGenerator("Secret", generator, root.Get("generatorOptions"))
+			r.addGenerator("Secret", generator)
 		}
 		for _, generator := range root.Get("configMapGenerator").Items() {
-			r.addGenerator("ConfigMap", generator, root.Get("generatorOptions"))
+			r.addGenerator("ConfigMap", generator)
 		}
 		r.addPatches(root)
 		for _, plugin := range root.Get("generators").Items() {
@@ -64,7 +64,7 @@ func parsePlugins(source string) *kustomization {
 		r := reader{k, offset}
 		kind := strings.TrimSuffix(plugin.Get("kind").Text(), "Generator")
 		if plugin.Get("apiVersion").Text() == "builtin" && (kind == "Secret" || kind == "ConfigMap") {
-			r.addGenerator(kind, plugin, nil)
+			r.addGenerator(kind, plugin)
 		}
 		if kind == "ksops" {
 			r.addPaths(plugin.Get("files").Items(), entry{})
@@ -113,8 +113,8 @@ func (r reader) addPatches(root *document.Node) {
 	}
 }
 
-func (r reader) addGenerator(kind string, generator, options *document.Node) {
-	object := value.Generated(kind, generator, options)
+func (r reader) addGenerator(kind string, generator *document.Node) {
+	object := value.Generated(kind, generator)
 	for _, item := range generator.Get("files").Items() {
 		key, name, isKeyed := strings.Cut(item.Text(), "=")
 		if !isKeyed {

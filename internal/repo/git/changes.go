@@ -11,12 +11,17 @@ import (
 // Changes are two states of a repository, and the paths at which they differ.
 type Changes struct {
 	Root string
-	// Changed files were added or modified, or have a conflict. Submodules are left out.
-	Changed, Removed []string
+	// Changed files were added or modified, or have a conflict.
+	Changed, Removed, Submodules []string
 	// After is nil for the work tree.
 	After repo.Snapshot
-	// Old has what the changed and removed paths were, and no others.
-	Old repo.Snapshot
+
+	old, stored *snapshot
+}
+
+// Before is a snapshot of the state after the changes, with some of them undone.
+func (c *Changes) Before(after repo.Snapshot, undone []string) repo.Snapshot {
+	return repo.Overlay(after, c.old, undone)
 }
 
 // Staged compares the index with HEAD.
@@ -33,7 +38,13 @@ func (r *Repo) Staged() (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.After, err = r.index()
+	c.stored, err = r.index()
+	c.After = r.withUntracked(c.stored)
+	// A hook asks no server for what a partial clone lacks.
+	r.blobs.failure = errNotFetched
+	if r.FindMissing("HEAD") != nil {
+		r.blobs.missing = nil // there is no commit yet
+	}
 	return c, err
 }
 
@@ -43,7 +54,7 @@ func (r *Repo) Since(ref string) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := r.compare("diff", "--no-relative", "--no-ext-diff", "--ignore-submodules", base)
+	c, err := r.compare("diff", "--no-relative", "--no-ext-diff", "--ignore-submodules=dirty", base)
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +74,15 @@ func (r *Repo) Between(base, tip string) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.After, err = r.Tree(tip)
+	c.stored, err = r.tree(tip)
+	c.After = r.withUntracked(c.stored)
 	return c, err
 }
 
 // Tree is the snapshot of a commit, by its id.
-func (r *Repo) Tree(commit string) (repo.Snapshot, error) {
+func (r *Repo) Tree(commit string) (repo.Snapshot, error) { return r.tree(commit) }
+
+func (r *Repo) tree(commit string) (*snapshot, error) {
 	read := func(mode, _, id string) row { return row{mode: mode, id: id} }
 	s, err := r.list(read, "ls-tree", "-z", "-r", "--full-tree", commit)
 	s.checkedOut = true
@@ -92,12 +106,14 @@ func (r *Repo) compare(command string, args ...string) (*Changes, error) {
 		switch status, now := fields[4], (row{mode: fields[1]}); {
 		case status == "D":
 			c.Removed = append(c.Removed, path)
-		case now.kind() != repo.Special:
+		case now.kind() == repo.Special:
+			c.Submodules = append(c.Submodules, path)
+		default:
 			c.Changed = append(c.Changed, path)
 		}
 	}
 	slices.SortFunc(old, func(a, b row) int { return strings.Compare(a.path, b.path) })
-	c.Old = r.snapshotOf(old)
+	c.old = r.snapshotOf(old)
 	return c, nil
 }
 

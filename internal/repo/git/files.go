@@ -1,10 +1,13 @@
 package git
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
 // Checkout is a work tree that is only asked which files it has. It may be another repository than the one
@@ -29,19 +32,30 @@ func (c Checkout) repo() *Repo {
 	return r
 }
 
-// Files lists what git tracks or would add, in order: files, links, and the folders of other repositories.
-// A tracked one need not be on disk.
-func (c Checkout) Files() ([]string, error) {
-	listed, err := c.repo().run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	var paths []string
-	for name := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+var errNotCheckedOut = fmt.Errorf("left out of this sparse checkout, so %w", repo.ErrUnknown)
+
+// Snapshot lists what git tracks or would add: files, links, and the folders of other repositories.
+// A file with the name kept is listed even if git ignores it.
+func (c Checkout) Snapshot(kept string) (repo.Snapshot, error) {
+	listed, err := c.repo().run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=!"+kept)
+	var paths, skipped []string
+	for record := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+		tag, name, _ := strings.Cut(record, " ")
 		paths = append(paths, strings.TrimSuffix(name, "/"))
+		if tag == "S" {
+			skipped = append(skipped, name)
+		}
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), err
+	disk := repo.Disk(c.Root, slices.Compact(paths))
+	absent := repo.Filter(skipped, func(name string) bool { return disk.Stat(name).Kind == repo.Missing })
+	if absent == nil {
+		return disk, err
+	}
+	return repo.Overlay(disk, repo.Unreadable(absent, errNotCheckedOut), absent), err
 }
 
-// Ignores reports whether git's patterns leave out a folder.
+// Ignores reports whether git's patterns leave out a file or a folder.
 func (c Checkout) Ignores(dir string) bool {
 	if dir == "." {
 		return false

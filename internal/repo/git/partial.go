@@ -1,7 +1,6 @@
 package git
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +9,8 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
-// ErrNotFetched is why a file of a partial clone cannot be read.
-var ErrNotFetched = errors.New("not in this partial clone, and could not be fetched")
+// errNotFetched is why a file of a partial clone cannot be read.
+var errNotFetched = fmt.Errorf("not in this partial clone, so %w", repo.ErrUnknown)
 
 // blobs are those that a partial clone lacks. Left to itself, git would fetch them one by one.
 type blobs struct {
@@ -36,6 +35,15 @@ func (r *Repo) FindMissing(commits ...string) error {
 	return err
 }
 
+// FetchAhead gets the blobs of the changed files, and of any others that are wanted, in one request.
+func (r *Repo) FetchAhead(c *Changes, isWanted func(path string) bool) {
+	if len(r.blobs.missing) > 0 {
+		changed := repo.PathsOf(c.Changed)
+		wanted := repo.Filter(c.After.Files(), func(path string) bool { return changed[path] || isWanted(path) })
+		_ = r.fetchBlobs(slices.Concat(c.stored.idsOf(wanted), c.old.idsOf(c.old.Files()))...) // each read says so
+	}
+}
+
 // fetchBlobs asks for those that are missing, as git itself would.
 func (r *Repo) fetchBlobs(ids ...string) error {
 	b := &r.blobs
@@ -53,7 +61,7 @@ func (r *Repo) fetchBlobs(ids ...string) error {
 		_, b.failure = fetcher.feed(strings.Join(ids, "\n")+"\n", slices.Concat(fetchCommand, []string{"--filter=blob:none", "--stdin", "origin"})...)
 	}
 	if b.failure != nil {
-		return r.FetchFailure()
+		return errNotFetched
 	}
 	for _, id := range ids {
 		delete(b.missing, id)
@@ -63,8 +71,5 @@ func (r *Repo) fetchBlobs(ids ...string) error {
 
 // FetchFailure says why some blobs of a partial clone could not be read, or is nil.
 func (r *Repo) FetchFailure() error {
-	if r.blobs.failure == nil {
-		return nil
-	}
-	return fmt.Errorf("%w (%w)", ErrNotFetched, r.blobs.failure)
+	return r.blobs.failure
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -9,8 +10,8 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
-// ErrUnmerged is why a file with a merge conflict has no content in the index.
-var ErrUnmerged = errors.New("in an unresolved merge conflict")
+// errUnmerged is why a file with a merge conflict has no content in the index.
+var errUnmerged = fmt.Errorf("in an unresolved merge conflict, so %w", repo.ErrUnknown)
 
 // row is an entry of a tree or of the index.
 type row struct {
@@ -103,13 +104,13 @@ func (s *snapshot) Stat(path string) repo.Entry {
 func (s *snapshot) Read(path string) (string, error) {
 	r := s.row(path)
 	if r.unmerged {
-		return "", ErrUnmerged
+		return "", errUnmerged
 	}
 	if err := r.kind().Err(); err != nil {
 		return "", err
 	}
 	content, err := s.git.objects.read(r.id)
-	if errors.Is(err, ErrNotFetched) && s.checkedOut {
+	if errors.Is(err, errNotFetched) && s.checkedOut {
 		if onDisk, diskErr := repo.ReadPlain(repo.Disk(s.git.Root, nil), path); diskErr == nil {
 			return onDisk, nil
 		}
@@ -118,12 +119,14 @@ func (s *snapshot) Read(path string) (string, error) {
 }
 
 // Prefetch leaves it to Read to say what failed.
-func (s *snapshot) Prefetch(paths []string) {
+func (s *snapshot) Prefetch(paths []string) { s.git.objects.load(s.idsOf(paths)) }
+
+func (s *snapshot) idsOf(paths []string) []string {
 	ids := make([]string, 0, len(paths))
 	for _, path := range paths {
 		if r := s.row(path); r.kind() == repo.File && !r.unmerged {
 			ids = append(ids, r.id)
 		}
 	}
-	s.git.objects.load(ids)
+	return ids
 }

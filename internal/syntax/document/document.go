@@ -113,12 +113,14 @@ func (e *SyntaxError) Error() string { return e.Reason }
 
 // Parse reads source in the given format.
 func Parse(source string, format Format) (*Document, *SyntaxError) {
-	switch format {
-	case JSON:
-		return parseJSON(source)
-	case Raw:
+	switch {
+	case format == Raw:
 		return parseRaw(source), nil
-	case Env:
+	case len(source) > maxNodes && CountNodes(source) > maxNodes:
+		return nil, ErrTooLarge
+	case format == JSON:
+		return parseJSON(source)
+	case format == Env:
 		return parseEnv(source), nil
 	default:
 		return parseManifest(source, format)

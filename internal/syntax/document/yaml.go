@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -110,7 +111,7 @@ func (b *builder) scalar(n *Node, from *yaml.Node) {
 	n.Style = styleOf(from.Style)
 	n.tagged = from.Style&yaml.TaggedStyle != 0
 	n.Type = typeOf(from)
-	n.Templated = !strings.HasPrefix(from.Tag, "!!") && from.Tag != "!"
+	n.Templated = !slices.Contains(standardTags, from.Tag)
 	b.doc.Scalars = append(b.doc.Scalars, n)
 	if !findRange(b.doc.Source, n) && b.err == nil {
 		b.err = &SyntaxError{Offset: n.Span.Start, Reason: "the extent of a value is unclear"}
@@ -156,3 +157,6 @@ func typeOf(n *yaml.Node) Type {
 	}
 	return String
 }
+
+// standardTags are those of scalars. Any other has another tool fill the value in.
+var standardTags = []string{"!", "!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!binary", "!!merge"}

@@ -52,9 +52,9 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// CutPunctuation parts a word of a sentence from the comma or full stop after it.
+// CutPunctuation parts a word of a sentence from the comma, colon or full stop after it.
 func CutPunctuation(word string) (bare, punctuation string) {
-	if len(word) > 1 && Is(word, len(word)-1, ".,") {
+	if len(word) > 1 && Is(word, len(word)-1, ".,:;") {
 		return word[:len(word)-1], word[len(word)-1:]
 	}
 	return word, ""

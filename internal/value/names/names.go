@@ -67,7 +67,7 @@ func HasToken(s string) bool {
 	return slices.ContainsFunc(alphanumerics().FindAllString(s, -1), isToken)
 }
 
-var numeronyms = strings.NewReplacer("k8s", "kube", "K8s", "Kube")
+var numeronyms = strings.NewReplacer("k8s", "kube", "K8s", "Kube", "s3", "store")
 
 // isToken takes a run for a name if most of it is words, as in configMapKeyRef and ipv4NativeRoutingCIDR.
 func isToken(run string) bool {

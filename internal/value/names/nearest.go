@@ -46,15 +46,33 @@ func editDistance(a, b string) int {
 	return row[len(b)]
 }
 
-// Misspelt is the word that another differs from only by letter case, one letter, or two letters that changed places. It may be empty.
-func Misspelt(typed string, words []string) string {
-	typed = strings.ToLower(typed)
+// Akin is Nearest, or else a name that is one slip away, or that has the same words or some of them.
+func Akin(missing string, all []string) string {
+	if nearest := Nearest(missing, all); nearest != "" || len(missing) > maxKey {
+		return nearest
+	}
+	words := Words(missing)
+	for _, name := range all {
+		hasOnlyItsWords := !slices.ContainsFunc(Words(name), func(word string) bool { return !slices.Contains(words, word) })
+		if hasOnlyItsWords || (len(name) > 1 && isSlip(missing, name)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// isSlip reports whether two words differ only by letter case, one letter, or two letters that changed places.
+func isSlip(typed, word string) bool {
+	typed, word = strings.ToLower(typed), strings.ToLower(word)
 	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	distance := editDistance(typed, word)
+	return distance <= 1 || (distance == 2 && slices.Equal(letters(typed), letters(word)))
+}
+
+// Misspelt is the word that another is one slip away from. It may be empty.
+func Misspelt(typed string, words []string) string {
 	for _, word := range words {
-		lower := strings.ToLower(word)
-		distance := editDistance(typed, lower)
-		isSwap := distance == 2 && slices.Equal(letters(typed), letters(lower))
-		if len(word) >= len("trim") && (distance <= 1 || isSwap) {
+		if len(word) >= len("trim") && isSlip(typed, word) {
 			return word
 		}
 	}

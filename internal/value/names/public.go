@@ -14,20 +14,22 @@ const (
 	amountWords = "replica cpu memory storage size timeout interval period threshold second weight count limit"
 	// releaseWords may stand over a digest or a commit.
 	releaseWords = "image tag version apiversion revision digest repository registry"
-	// personWords make a name half of a login.
-	personWords = "user login account admin"
+	// loginWords make a name that of a credential, or of half of one, wherever in it they stand.
+	loginWords = "user login account admin pass pwd pw pat pin cred auth key"
 )
 
 var (
 	setting = text.Pattern(`^[\w./*:-]{1,253}$`)
 	amount  = text.Pattern(`^\d{1,5}(\.\d{1,3})?([KMGT]i?|m?s|[mh])?$`)
 	release = text.Pattern(`^[\w./*:+~^-]{1,253}(@sha256:[0-9a-f]+)?$`)
+	// checksum is a digest, a commit, a date or an account in the name of an image.
+	checksum = text.Pattern(`\b[0-9a-f]{6,}\b`)
 )
 
 // IsPublic reports whether a name is known to stand over something public, and a value has the shape of that.
 func IsPublic(name, value string) bool {
 	words := Words(name)
-	if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return isAmong(word, personWords) }) {
+	if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return isAmong(word, loginWords) }) {
 		return false
 	}
 	switch last := words[len(words)-1]; {
@@ -38,9 +40,18 @@ func IsPublic(name, value string) bool {
 	case isAmong(last, amountWords):
 		return amount().MatchString(value)
 	case isAmong(last, releaseWords):
-		return release().MatchString(value) && !strings.Contains(value, "://")
+		return release().MatchString(value) && !strings.Contains(value, "://") && !HasToken(checksum().ReplaceAllString(value, ""))
 	}
 	return false
+}
+
+// IsReference reports whether a value has the shape of the name of an object, a key or a file.
+// Such names often have a hash or a word such as ed25519 in them, but never are one long token.
+func IsReference(value string) bool {
+	const longestPart = 12
+	isLongToken := func(run string) bool { return len(run) > longestPart && isToken(run) }
+	parts := alphanumerics().FindAllString(value, -1)
+	return IsSetting(value) || (IsKey(value) && len(parts) > 1 && !slices.ContainsFunc(parts, isLongToken))
 }
 
 // IsSetting reports whether a value has the shape of a name, a path or a short number.

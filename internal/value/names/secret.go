@@ -14,7 +14,7 @@ var (
 		"pass", "pwd", "bindpw", "credentials", "auth", "authorization", "apikey", "accesskey", "secretkey", "keydata", "dockerconfigjson",
 	})
 	// ambiguousWords end names that often have other uses.
-	ambiguousWords = []string{"key", "keys", "pw", "psk", "pin", "salt", "seed", "users", "login", "license", "licence", "dsn"}
+	ambiguousWords = []string{"key", "keys", "creds", "pw", "psk", "pin", "salt", "seed", "users", "login", "license", "licence", "dsn"}
 	// referenceWords end the name of something that only points to a credential.
 	referenceWords = []string{"name", "ref", "path", "file", "url", "namespace", "ttl", "seconds", "enabled", "store", "publickey"}
 )

@@ -7,10 +7,11 @@ const (
 	maxSearchSteps = 20_000
 	maxSearched    = 10_000_000
 
-	deepest  = 200
-	maxKey   = 16
-	maxName  = 256
-	maxFlows = 1000 // of one template
+	deepest = 200
+	maxKey  = 16
+	maxName = 256
+	// MaxFlows is for one template.
+	MaxFlows = 1000
 )
 
 // How much of the cheapest work counts as one step.

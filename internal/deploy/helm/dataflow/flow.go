@@ -106,7 +106,7 @@ type collector struct {
 
 // collect is given the steps from the output inwards.
 func (c *collector) collect(t *term, when []*term, steps []*Step, shared int) {
-	if t.kind == constant || c.barren[t] || len(c.flows) >= maxFlows || !c.enter() {
+	if t.kind == constant || c.barren[t] || len(c.flows) >= MaxFlows || !c.enter() {
 		return
 	}
 	defer c.leave()

@@ -1,0 +1,45 @@
+package git
+
+import (
+	"path"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+)
+
+// untracked is the index or a commit, with what neither can hold but a build reads all the same:
+// the files that git ignores, such as a chart's dependencies, and those of submodules. They come from the disk.
+type untracked struct {
+	*snapshot
+	disk   repo.Snapshot
+	onDisk repo.Memo[string, bool]
+}
+
+func (r *Repo) withUntracked(s *snapshot) repo.Snapshot {
+	return &untracked{snapshot: s, disk: repo.Disk(r.Root, nil)}
+}
+
+func (u *untracked) isOnDisk(name string) bool {
+	switch kind := u.snapshot.Stat(name).Kind; {
+	case kind != repo.Missing:
+		return kind == repo.Special && u.disk.Stat(name).Kind == repo.Folder
+	case u.disk.Stat(name).Kind == repo.Missing:
+		return false
+	}
+	return u.onDisk.Get(name, func() bool { return u.isOnDisk(path.Dir(name)) || Checkout{u.git.Root, true}.Ignores(name) })
+}
+
+func (u *untracked) of(name string) repo.Snapshot {
+	if u.isOnDisk(name) {
+		return u.disk
+	}
+	return u.snapshot
+}
+
+func (u *untracked) Stat(name string) repo.Entry { return u.of(name).Stat(name) }
+
+func (u *untracked) Read(name string) (string, error) { return u.of(name).Read(name) }
+
+func (u *untracked) Under(dir string, limit int) []string {
+	return slices.Sorted(slices.Values(slices.Concat(u.snapshot.Under(dir, limit), repo.Filter(u.disk.Under(dir, limit), u.isOnDisk))))
+}
