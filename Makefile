@@ -1,4 +1,4 @@
-.PHONY: build test lint docs e2e fuzz bench dist
+.PHONY: build test race lint docs e2e fuzz bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/manifest-guard ./cmd/manifest-guard
@@ -9,6 +9,10 @@ dist:
 
 test:
 	go test ./...
+
+# The detector needs cgo, and so a C compiler.
+race:
+	go test -race ./internal/app/... ./internal/check ./internal/repo/...
 
 lint:
 	go vet -tags e2e ./...

@@ -59,6 +59,9 @@ func With(base Snapshot, contents map[string]string) Snapshot {
 
 // Overlay takes some paths from another snapshot. One that is missing there is removed, and one outside the root is not listed.
 func Overlay(base, top Snapshot, paths []string) Snapshot {
+	if len(paths) == 0 {
+		return base
+	}
 	o := &overlay{base: base, top: top, paths: PathsOf(paths)}
 	o.sorted = o.paths.Sorted()
 	o.present = Filter(o.sorted, func(path string) bool {

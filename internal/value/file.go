@@ -88,7 +88,7 @@ func (f *File) IsGenerated() bool { return len(f.usedAs(Patch)) < len(f.Uses) }
 // IsSecret reports whether all of the file may end up in a Secret.
 func (f *File) IsSecret() bool {
 	isSource := slices.ContainsFunc(f.Uses, func(use Use) bool { return use.As != Patch && use.Object.IsSecret() })
-	mayBeRead := f.Part == ChartFile && !(Selects(f.Name) && looksLikeObject(f.Text))
+	mayBeRead := f.Part == ChartFile && (!Selects(f.Name) || !looksLikeObject(f.Text))
 	return f.Secret || isSource || mayBeRead || extension(f.Name) == ".key"
 }
 

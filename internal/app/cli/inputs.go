@@ -59,7 +59,7 @@ func (a *app) addSettings(request *scan.Request, f *inputFlags) (err error) {
 	given := &request.Settings
 	given.Flags, err = config.Excluding(a.dir, f.exclude)
 	given.Replaces = f.config != ""
-	request.SettingsFile = config.Find(a.dir, repo.RepositoryRoot(a.dir))
+	request.SettingsFile = scan.FindSettings(a.dir, repo.RepositoryRoot(a.dir))
 	if given.Replaces {
 		request.SettingsFile = repo.Absolute(a.dir, f.config)
 	}

@@ -24,7 +24,8 @@ func (s *scanner) selectChanged() error {
 	}
 	r.Paths = repo.PathsOf(repo.Filter(slices.Concat(changed, s.Changes.Submodules), narrowed.Covers))
 	r.OnlyNew = s.OnlyNew
-	r.Snapshot = repo.Overlay(r.Snapshot, r.Snapshot, repo.Above(changed, config.FileName)) // git may ignore them
+	isIgnored := func(name string) bool { return !repo.Has(r, name) && r.Stat(name).Kind != repo.Missing }
+	r.Snapshot = repo.Overlay(r.Snapshot, r.Snapshot, repo.Filter(repo.Above(changed, config.FileName), isIgnored))
 	r.compare(s.Changes, changed)
 	return nil
 }

@@ -34,7 +34,7 @@ func (s *scanner) outerSettings(r *root) (given config.Given, err error) {
 		if top != "" && outer != "" && (r.nested || repo.IsSubmodule(top) || outer == repo.RepositoryRoot(s.Dir)) {
 			top = outer
 		}
-		file = config.Find(r.dir, top)
+		file = FindSettings(r.dir, top)
 		if file == "" && top == "" {
 			file = s.SettingsFile
 		}
@@ -172,4 +172,19 @@ func single(name, file string) repo.Snapshot {
 		return repo.Unreadable([]string{name}, err)
 	}
 	return repo.Texts(map[string]string{name: content})
+}
+
+// FindSettings looks for the settings file from dir upward, as far as root, or without end if root is empty.
+// It returns nothing when there is none.
+func FindSettings(dir, root string) string {
+	for {
+		path := filepath.Join(dir, config.FileName)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+		if dir == root || dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
 }

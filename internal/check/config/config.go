@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,21 +66,6 @@ type layout struct {
 
 // holding is one of schema.Holdings.
 type holding string
-
-// Find looks for the settings file from dir upward, as far as root, or without end if root is empty.
-// It returns nothing when there is none.
-func Find(dir, root string) string {
-	for {
-		path := filepath.Join(dir, FileName)
-		if _, err := os.Stat(path); err == nil {
-			return path
-		}
-		if dir == root || dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-}
 
 // Parse reads a settings file that is in the folder dir.
 func Parse(source, dir string) (*Settings, error) {

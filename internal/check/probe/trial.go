@@ -97,13 +97,13 @@ func (p *prober) probe(in *input) (landed []*trial) {
 			continue
 		}
 		tried = append(tried, flags)
-		t, why := p.try(in, settings)
-		if t != nil {
+		switch t, why := p.try(in, settings); {
+		case t != nil:
 			landed = append(landed, t)
-		} else if why == pastLimit {
+		case why == pastLimit:
 			in.whyUnprobed = why
-		} else if reason == "" {
-			reason = why
+		default:
+			reason = cmp.Or(reason, why)
 		}
 	}
 	p.trials = append(p.trials, landed...)

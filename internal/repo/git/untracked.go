@@ -29,16 +29,20 @@ func (u *untracked) isOnDisk(name string) bool {
 	return u.onDisk.Get(name, func() bool { return u.isOnDisk(path.Dir(name)) || Checkout{u.git.Root, true}.Ignores(name) })
 }
 
-func (u *untracked) of(name string) repo.Snapshot {
+func (u *untracked) Stat(name string) repo.Entry {
 	if u.isOnDisk(name) {
-		return u.disk
+		return u.disk.Stat(name)
 	}
-	return u.snapshot
+	return u.snapshot.Stat(name)
 }
 
-func (u *untracked) Stat(name string) repo.Entry { return u.of(name).Stat(name) }
-
-func (u *untracked) Read(name string) (string, error) { return u.of(name).Read(name) }
+func (u *untracked) Read(name string) (string, error) {
+	content, err := u.snapshot.Read(name)
+	if err != nil && u.isOnDisk(name) {
+		return u.disk.Read(name)
+	}
+	return content, err
+}
 
 func (u *untracked) Under(dir string, limit int) []string {
 	return slices.Sorted(slices.Values(slices.Concat(u.snapshot.Under(dir, limit), repo.Filter(u.disk.Under(dir, limit), u.isOnDisk))))
