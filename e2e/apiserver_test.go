@@ -156,7 +156,7 @@ func (s *apiServer) create(collection, manifest string) (answer []byte, accepted
 	s.t.Helper()
 	status, answer, err := s.request(http.MethodPost, collection, manifest)
 	refused := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
-	if err != nil || status != http.StatusCreated && !refused {
+	if err != nil || (status != http.StatusCreated && !refused) {
 		s.t.Fatalf("POST %s: %d %s %v", collection, status, answer, err)
 	}
 	return answer, !refused

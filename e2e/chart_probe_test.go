@@ -131,7 +131,7 @@ func TestChartFindingsWithHelm(t *testing.T) {
 				return o.status == 0 && ok && c.password(entry) == password
 			}
 			// Helm may fail only on the YAML: any other error would show nothing.
-			if o := probed.reproduce(); arrives(o, sent) || o.status != 0 && !strings.Contains(o.stderr, "YAML parse error") {
+			if o := probed.reproduce(); arrives(o, sent) || (o.status != 0 && !strings.Contains(o.stderr, "YAML parse error")) {
 				t.Errorf("%s shows no fault:\n%s%s", probed.found.Flags, o.stdout, o.stderr)
 			}
 			probed.fix()

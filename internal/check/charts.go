@@ -23,7 +23,7 @@ var errSharedTemplate = errors.New("another chart uses this template too")
 
 // charts is what the renderings say of each file, by its path.
 type charts struct {
-	traced   map[string][]engine.Diagnostic
+	mapped   map[string][]engine.Diagnostic
 	failures map[string]error
 }
 
@@ -57,7 +57,7 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 	dirs := reading.Sorted()
 	rendered := make([]*sourcemap.Result, len(dirs))
 	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) { rendered[i] = sourcemap.Check(r.requestFor(dirs[i])) })
-	all := &charts{traced: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
+	all := &charts{mapped: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
 	for _, chart := range slices.DeleteFunc(rendered, func(chart *sourcemap.Result) bool { return chart == nil }) {
 		result.Charts++
 		result.Probed += chart.Probed
@@ -75,13 +75,13 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 
 // add keeps one diagnostic for a cause that several charts show.
 func (c *charts) add(d engine.Diagnostic) {
-	for i, known := range c.traced[d.File] {
+	for i, known := range c.mapped[d.File] {
 		if known.Key.Rule == d.Key.Rule && known.Span.Start == d.Span.Start {
-			sourcemap.Merge(&c.traced[d.File][i], d)
+			sourcemap.Merge(&c.mapped[d.File][i], d)
 			return
 		}
 	}
-	c.traced[d.File] = append(c.traced[d.File], d)
+	c.mapped[d.File] = append(c.mapped[d.File], d)
 }
 
 // closeGaps drops the gaps of a template that its rendering makes up for, and says why if it has none.

@@ -70,7 +70,7 @@ func (r *run) diagnose(ctx context.Context, scope scope) *Result {
 	result := &Result{Gaps: r.gapsOf(scope)}
 	charts := r.renderCharts(ctx, scope, result)
 	for _, path := range slices.Sorted(maps.Keys(scope)) {
-		if r.isRead(path) || len(charts.traced[path]) > 0 {
+		if r.isRead(path) || len(charts.mapped[path]) > 0 {
 			result.Files = append(result.Files, &File{Path: path, Selected: scope[path], Result: &engine.Result{Unread: true}})
 		}
 	}
@@ -118,7 +118,7 @@ func (r *run) checkFile(f *File, charts *charts) {
 	options := r.Options
 	options.Schema, options.Severities = r.state.Settings.Schema(f.Path), r.state.Settings.Severities(f.Path)
 	options.Fix, options.Repair, options.Hidden = r.fix, r.repairs[f.Path], r.hidden[f.Path]
-	options.Deployed, options.Traced, options.Prove = r.repository.File(f.Path), charts.traced[f.Path], r.prover(f.Path)
+	options.Deployed, options.Mapped, options.Prove = r.repository.File(f.Path), charts.mapped[f.Path], r.prover(f.Path)
 	options.StringDefault = func(chart string, keys []string) (deploy.Place, bool) {
 		return helm.StringDefault(r.repository, f.Path, chart, keys)
 	}

@@ -49,7 +49,7 @@ func ReferenceAt(f *value.Field) (r Reference, found bool) {
 
 func isOptional(source *document.Node) bool {
 	optional := source.Get("optional")
-	return optional != nil && (optional.Templated || optional.Type != document.Null && optional.Printed() != "false")
+	return optional != nil && (optional.Templated || (optional.Type != document.Null && optional.Printed() != "false"))
 }
 
 // referencePath is a JSON pointer to a reference, or to a place that holds some. One that ends in - only appends.

@@ -11,7 +11,7 @@ import (
 // Within reports whether a clean absolute path is the folder dir or inside it.
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || dir != "" && os.IsPathSeparator(dir[len(dir)-1]))
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || (dir != "" && os.IsPathSeparator(dir[len(dir)-1])))
 }
 
 // IsRepository reports whether a folder has a .git.

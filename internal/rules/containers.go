@@ -27,7 +27,7 @@ func commandLineOf(v *value.Value) (line commandLine, found bool) {
 	if v.Parent.Name != "command" {
 		line.args = v.Parent.Node.Texts()
 	}
-	isUntold := len(line.command) == 0 && v.Parent.Parent.Node.Get("command") != nil || len(line.command) > 0 && line.command[0] == ""
+	isUntold := (len(line.command) == 0 && v.Parent.Parent.Node.Get("command") != nil) || (len(line.command) > 0 && line.command[0] == "")
 	return line, !isUntold && !slices.ContainsFunc(slices.Concat(line.command, line.args), shell.MayInterpret)
 }
 

@@ -71,7 +71,7 @@ func checkFluxSubstitution(p *Pass, d *value.Document) {
 }
 
 func reachesFlux(f *value.Field) bool {
-	isGenerated := f.Type.Decoder == schema.Kustomize || f.Object != nil && f.Object.Kustomization != ""
+	isGenerated := f.Type.Decoder == schema.Kustomize || (f.Object != nil && f.Object.Kustomization != "")
 	if isGenerated {
 		return f.Type.Role == schema.ConfigEntry && utf8.ValidString(f.Value.Text) // any other goes to binaryData
 	}

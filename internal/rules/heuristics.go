@@ -87,7 +87,7 @@ func namesFile(key string) bool {
 	case extension != "":
 		return !names.IsCredential(key) && !text.EndsInAny(key, "user username host hostname name port url uri id key endpoint region email login database db address dsn server pw pin")
 	}
-	return text.EndsInAny(key, "file known_hosts authorized_keys pgpass") && !strings.HasSuffix(key, "profile") || strings.Contains(key, "htpasswd") || strings.HasPrefix(key, "passwd-")
+	return (text.EndsInAny(key, "file known_hosts authorized_keys pgpass") && !strings.HasSuffix(key, "profile")) || strings.Contains(key, "htpasswd") || strings.HasPrefix(key, "passwd-")
 }
 
 // namesKeyFile reports whether a key is named as files with a private key are.
@@ -98,11 +98,11 @@ func namesKeyFile(key string) bool {
 // readsAsFileLine reports whether one word is a line of a file: an htpasswd entry, an age key, a setting or a statement.
 // Under a name such as password, only the first two can be.
 func readsAsFileLine(key, word string) bool {
-	if hashedUser().MatchString(word) || strings.HasPrefix(word, "AGE-") || key == "auth" && strings.Contains(word, ":") {
+	if hashedUser().MatchString(word) || strings.HasPrefix(word, "AGE-") || (key == "auth" && strings.Contains(word, ":")) {
 		return true
 	}
 	return (!names.IsCredential(key) || key == "credentials") &&
-		(assignment().MatchString(word) || strings.HasSuffix(word, ";") || word == "---" || document.OpensAsJSON(word) && text.Is(word, len(word)-1, "}]"))
+		(assignment().MatchString(word) || strings.HasSuffix(word, ";") || word == "---" || (document.OpensAsJSON(word) && text.Is(word, len(word)-1, "}]")))
 }
 
 // holdsProse reports whether an annotation is for people, or is parsed as a file, so that a newline does no harm.
@@ -120,7 +120,7 @@ func isMarkdown(key string) bool {
 // startsAsJSON reports whether s opens the way that only JSON does: with a quoted key, or with a list of strings or numbers.
 func startsAsJSON(s string) bool {
 	first := text.Skip(s, 0, text.Spaces+"{[")
-	return document.OpensAsJSON(s) && (text.Is(s, first, `"`) || text.Is(s, first, text.Digits) && !strings.Contains(s[:first], "{"))
+	return document.OpensAsJSON(s) && (text.Is(s, first, `"`) || (text.Is(s, first, text.Digits) && !strings.Contains(s[:first], "{")))
 }
 
 // namesIdentifier reports whether a key names digits that are no amount.

@@ -59,7 +59,7 @@ var (
 )
 
 func checkJSONInvalid(p *Pass, v *value.Value) {
-	if !mustBeJSON(v) || strings.Trim(v.Text, text.Spaces) == "" || v.IsJSON && (v.Holds != schema.DockerConfig || strings.HasPrefix(strings.TrimSpace(v.Text), "{")) {
+	if !mustBeJSON(v) || strings.Trim(v.Text, text.Spaces) == "" || (v.IsJSON && (v.Holds != schema.DockerConfig || strings.HasPrefix(strings.TrimSpace(v.Text), "{"))) {
 		return
 	}
 	if _, mended := document.BrokenStrings(v.Text); mended != nil {
@@ -68,7 +68,7 @@ func checkJSONInvalid(p *Pass, v *value.Value) {
 	found := Finding{Case: brokenJSONCase(v), Words: Words{"not JSON": "not one JSON object"}}
 	doc, err := document.Parse(v.Text, document.JSON)
 	switch {
-	case found.Case == nil, err == nil && (v.Holds == schema.JSONFile || len(doc.Roots) == 1 && doc.Roots[0].Type == document.Null):
+	case found.Case == nil, err == nil && (v.Holds == schema.JSONFile || (len(doc.Roots) == 1 && doc.Roots[0].Type == document.Null)):
 		return
 	case strings.HasPrefix(v.Text, text.BOM):
 		found.At, found.Words["not JSON"] = text.Span{End: 1}, "not valid JSON: it starts with a byte order mark"

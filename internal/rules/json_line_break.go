@@ -52,11 +52,11 @@ func mustBeJSON(v *value.Value) bool { return v.Delivered && v.Holds.IsJSON() }
 
 func checkJSONLineBreak(p *Pass, v *value.Value) {
 	mayBeJSON := (isEntry(v) || isSetting(v)) && text.Is(v.Text, 0, "{[") && !namesFile(v.Name) && !v.Holds.IsYAML()
-	if v.IsJSON || !mustBeJSON(v) && !mayBeJSON {
+	if v.IsJSON || (!mustBeJSON(v) && !mayBeJSON) {
 		return
 	}
 	gaps, mended := document.BrokenStrings(v.Text)
-	if mended == nil || v.Holds != schema.LastApplied && breaksInActions(v.Text, gaps) {
+	if mended == nil || (v.Holds != schema.LastApplied && breaksInActions(v.Text, gaps)) {
 		return
 	}
 	found, joints := Finding{Case: otherBreak, At: gaps[0]}, map[text.Span]string{}

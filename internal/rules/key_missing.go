@@ -16,7 +16,7 @@ var KeyMissing = &Rule{
 		"files that a kustomization deploys with it. Its keys are known for a Secret, a ConfigMap, a generator, a SOPS file, a " +
 		"SealedSecret, and an ExternalSecret that lists them.",
 	Cases: []*Case{noSuchKey, noRecordedKey},
-	Silent: "An optional reference, and one that a patch changes. An object that is not in the set, has no keys, or gets more from " +
+	Silent: "An optional reference, and one that a patch changes. An object that is not in the unit, has no keys, or gets more from " +
 		"the cluster: a service account's token, an injected CA bundle, a copy by a reflector, `dataFrom`. A kustomization with " +
 		"replacements or transformers. Templates.",
 	Example: Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},

@@ -61,7 +61,7 @@ var (
 // checkQuotesLiteral also looks at templated scalars, since what is written around an action arrives as it is.
 func checkQuotesLiteral(p *Pass, d *value.Document) {
 	for _, f := range d.Fields {
-		if f.Value == nil || f.Parent == nil || f.Parent.Unread || f.Unread && !f.Node.Templated {
+		if f.Value == nil || f.Parent == nil || f.Parent.Unread || (f.Unread && !f.Node.Templated) {
 			continue
 		}
 		if f.Type.Role == schema.Argument && strings.HasPrefix(f.Value.Text, "-") {
@@ -83,7 +83,7 @@ func checkFlag(p *Pass, v *value.Value) {
 		p.Report(Finding{Case: spacedValue, In: v, At: at, Repaired: flag + "=" + given[1:]})
 	}
 	line, found := commandLineOf(v)
-	if !found || v.Index > 0 && awaitsArguments(v.Parent.Node.Items()[v.Index-1].Text()) {
+	if !found || (v.Index > 0 && awaitsArguments(v.Parent.Node.Items()[v.Index-1].Text())) {
 		return
 	}
 	hasCommand := len(line.command) > 0
@@ -95,7 +95,7 @@ func checkFlag(p *Pass, v *value.Value) {
 	case flagWithQuotes().MatchString(v.Text):
 		content := given[1 : len(given)-1]
 		isForAnother := strings.Contains(content, "${") || shell.MayInterpret(content)
-		if !isForAnother && (hasCommand || areFlags(line.args) && needsNoQuotes(content)) {
+		if !isForAnother && (hasCommand || (areFlags(line.args) && needsNoQuotes(content))) {
 			p.Report(Finding{Case: quotedFlag, In: v, At: at, Repaired: flag + "=" + content})
 		}
 	}

@@ -43,7 +43,7 @@ var (
 )
 
 func isShellScript(v *value.Value) bool {
-	return v.Delivered && (v.Holds == schema.Shell || (isEntry(v) || v.Type.Role == schema.Script) && shell.HasShebang(v.Text))
+	return v.Delivered && (v.Holds == schema.Shell || ((isEntry(v) || v.Type.Role == schema.Script) && shell.HasShebang(v.Text)))
 }
 
 func checkScriptContinuation(p *Pass, v *value.Value) {

@@ -52,7 +52,7 @@ func harmfulFold(v *value.Value) *Case {
 		return nil
 	}
 	isScript := v.Holds == schema.Shell || v.Type.Role == schema.Script || strings.HasPrefix(v.Text, "#!")
-	isFile := v.Holds.IsYAML() || isEntry(v) && namesFile(v.Name) && !isMarkdown(v.Name)
+	isFile := v.Holds.IsYAML() || (isEntry(v) && namesFile(v.Name) && !isMarkdown(v.Name))
 	if !isScript && !isFile {
 		return nil
 	}

@@ -34,7 +34,7 @@ var (
 
 func checkTLSExpired(p *Pass, v *value.Value) {
 	isServed := v.Type.Served == schema.ServedCertificate
-	if !isServed && v.Name != "caBundle" || !v.Delivered || !isSoundPEM(v) {
+	if (!isServed && v.Name != "caBundle") || !v.Delivered || !isSoundPEM(v) {
 		return
 	}
 	c, blocks := expiredBundle, v.PEM.Labelled("CERTIFICATE")

@@ -61,7 +61,7 @@ func checkValueInvisible(p *Pass, v *value.Value) {
 		checkScriptBytes(p, v, script)
 		return
 	}
-	if !isEntry(v) && !isSetting(v) || v.Holds != schema.Anything || text.IsASCII(v.Text) || isProse(v) {
+	if (!isEntry(v) && !isSetting(v)) || v.Holds != schema.Anything || text.IsASCII(v.Text) || isProse(v) {
 		return
 	}
 	at := strings.IndexFunc(v.Text, func(r rune) bool { return r > unicode.MaxASCII })

@@ -92,7 +92,7 @@ func isReadWhole(v *value.Value, credential bool) bool {
 	case isSetting(v):
 		return !isProse(v) && !v.Unknown()
 	}
-	return (isSecretEntry(v) || v.Type.InValues && credential) && !namesFile(v.Name) && !v.Unknown()
+	return (isSecretEntry(v) || (v.Type.InValues && credential)) && !namesFile(v.Name) && !v.Unknown()
 }
 
 // isOneValue reports whether a line is a value, and no line of a file or of a small language.
@@ -103,7 +103,7 @@ func isOneValue(v *value.Value, line string, credential bool) bool {
 	case readsAsFileLine(v.Name, line):
 		return false
 	case credential:
-		return isOneWord(line) || isOneLine(line) && !readsAsSetting(line)
+		return isOneWord(line) || (isOneLine(line) && !readsAsSetting(line))
 	}
 	return isOneWord(line) && !readsAsSyntax(v.Name, line)
 }

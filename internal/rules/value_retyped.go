@@ -26,7 +26,7 @@ var valueRetyped = &Rule{
 var (
 	changedByHelm = &Case{
 		Severity: Warning, Fix: Unsafe, When: "in Helm values, a tag, a version or an account that changes, or such an override of a default that is a string",
-		Headline:    "is no string to YAML",
+		Headline:    "is not read as a string",
 		Consequence: "Helm reads this as {reading}",
 		Remedy:      "quote it",
 	}
@@ -38,7 +38,7 @@ var (
 	}
 	changedKey = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a key of a Secret or a ConfigMap, such as `on` or `010`",
-		Headline:    "has a key that is no string to YAML",
+		Headline:    "has a key that is not read as a string",
 		Consequence: "kubectl stores it as {reading}",
 		Remedy:      "quote the key",
 	}
@@ -94,7 +94,7 @@ func isTextDate(f *value.Field) bool {
 	if strings.Contains(f.Node.Value, ":") || f.Node.Kustomized() == f.Node.Value {
 		return false
 	}
-	return needsString(f) && !isOwnAnnotation(f) || f.Type.InValues && (namesIdentifier(f.Name) || f.Type.Role == schema.EnvValue)
+	return (needsString(f) && !isOwnAnnotation(f)) || (f.Type.InValues && (namesIdentifier(f.Name) || f.Type.Role == schema.EnvValue))
 }
 
 // meantAsText goes by the name of a field of Helm values, or by the default that it overrides.

@@ -43,7 +43,7 @@ var (
 )
 
 func checkValueType(p *Pass, f *value.Field) {
-	if !needsString(f) || f.Node.Kind == document.Scalar && f.Node.Type == document.String {
+	if !needsString(f) || (f.Node.Kind == document.Scalar && f.Node.Type == document.String) {
 		return
 	}
 	words := Words{"reader": "the API server"}
@@ -56,7 +56,7 @@ func checkValueType(p *Pass, f *value.Field) {
 	case n.Type == document.Number || n.Type == document.Boolean:
 		found := Finding{Case: notAString, Words: words, In: f.Value, Repaired: n.Value, Spelling: document.Quoted}
 		words["reading"] = p.shown(f.Value, "the "+typeName(n)+" "+n.Printed(), "a "+typeName(n))
-		if n.IsOldBoolean() && isRespelt(p, f) || isOwnAnnotation(f) && (f.Doc.IsPatch() || isRespelt(p, f)) {
+		if (n.IsOldBoolean() && isRespelt(p, f)) || (isOwnAnnotation(f) && (f.Doc.IsPatch() || isRespelt(p, f))) {
 			found.Case = stringByKustomize
 		}
 		p.Report(found)

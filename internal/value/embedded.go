@@ -30,7 +30,7 @@ func (w *walker) openJSON(v *Value, eager bool) bool {
 
 // mustBeYAML reports whether a text's consumer certainly reads it as YAML.
 func mustBeYAML(v *Value) bool {
-	return v.Holds == schema.YAML || v.Holds == schema.Patch || strings.HasPrefix(v.Text, "#cloud-config") && text.EndsLine(v.Text, text.Skip(v.Text, len("#cloud-config"), text.Blanks))
+	return v.Holds == schema.YAML || v.Holds == schema.Patch || (strings.HasPrefix(v.Text, "#cloud-config") && text.EndsLine(v.Text, text.Skip(v.Text, len("#cloud-config"), text.Blanks)))
 }
 
 // openYAML reports whether the text has YAML collections, and reads them. Text that nothing declares to be YAML has to be whole objects.
@@ -55,7 +55,7 @@ func (w *walker) openYAML(v *Value) bool {
 	}
 	broken := slices.ContainsFunc(docs, func(d *Document) bool { return d.Err != nil })
 	structured := slices.ContainsFunc(docs, hasCollection)
-	if !declared && (broken || !areObjects(docs)) || !broken && !structured {
+	if (!declared && (broken || !areObjects(docs))) || (!broken && !structured) {
 		return false
 	}
 	w.embed(v, docs, false)

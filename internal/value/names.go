@@ -36,7 +36,7 @@ func isKubeconfigName(file string) bool {
 	case ".conf":
 		return slices.Contains([]string{"kubeconfig", "admin", "super-admin", "kubelet", "bootstrap-kubelet", "controller-manager", "scheduler"}, strings.TrimSuffix(name, ".conf"))
 	case "":
-		return strings.Contains(name, "kubeconfig") || name == "config" && filepath.Base(filepath.Dir(file)) == ".kube"
+		return strings.Contains(name, "kubeconfig") || (name == "config" && filepath.Base(filepath.Dir(file)) == ".kube")
 	}
 	return false
 }

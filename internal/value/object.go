@@ -41,7 +41,7 @@ func (o *Object) IsConfigMap() bool { return o != nil && o.Group == "" && o.Kind
 
 // IsKustomization reports whether the object is one of kustomize, which need not say its kind.
 func (o *Object) IsKustomization() bool {
-	return o == nil || (o.Kind == "Kustomization" || o.Kind == "Component") && (o.Group == "" || o.Group == "kustomize.config.k8s.io")
+	return o == nil || ((o.Kind == "Kustomization" || o.Kind == "Component") && (o.Group == "" || o.Group == "kustomize.config.k8s.io"))
 }
 
 // Entry is the field that a Secret's consumer gets for a key, or nil.
@@ -115,7 +115,7 @@ func identify(n *document.Node, list *Object) *Object {
 		o.Kind = strings.TrimSuffix(list.Kind, "List")
 		o.Group = list.Group
 	}
-	if o.Kind == "" || strings.Contains(o.Kind, "{{") || kind != nil && branchDecidesKind(n, kind) {
+	if o.Kind == "" || strings.Contains(o.Kind, "{{") || (kind != nil && branchDecidesKind(n, kind)) {
 		return nil
 	}
 	version, metadata := n.Get("apiVersion"), n.Get("metadata")

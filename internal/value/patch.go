@@ -44,7 +44,7 @@ func (w *walker) typeOperation(entry *Field) {
 	}
 	// A test compares its value, which has to stay as the target has it. The other operations ignore theirs.
 	op := operation.Node.Get("op").Text()
-	entry.Unread = entry.Unread || op != "add" && op != "replace"
+	entry.Unread = entry.Unread || (op != "add" && op != "replace")
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")

@@ -40,7 +40,7 @@ func (root *Root) isManifest(d *Document) bool {
 	if strings.HasPrefix(root.Text, "#!") && !isYAMLName(name) {
 		return false // a script, such as get-kubeconfig
 	}
-	return looksLikeObject(source) || IsKustomization(name) || root.Holds == schema.Patch || Selects(name) && pem.HasMarker(source) && !hasComments
+	return looksLikeObject(source) || IsKustomization(name) || root.Holds == schema.Patch || (Selects(name) && pem.HasMarker(source) && !hasComments)
 }
 
 // looksLikeObject wants two of an object's keys, since many other files have a kind.

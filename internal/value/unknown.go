@@ -51,8 +51,8 @@ func (f *Field) inForeignTemplate() bool {
 
 // IsEncrypted reports whether SOPS, Ansible Vault or Sealed Secrets has encrypted the value.
 func (v *Value) IsEncrypted() bool {
-	isMAC := v.Name == "mac" && v.Parent != nil && v.Parent.Name == "sops" || v.Name == "sops_mac"
-	return v.Type.Role == schema.Sealed || strings.HasPrefix(v.Text, sopsValue) && !isMAC || strings.HasPrefix(v.Text, "$ANSIBLE_VAULT;")
+	isMAC := (v.Name == "mac" && v.Parent != nil && v.Parent.Name == "sops") || v.Name == "sops_mac"
+	return v.Type.Role == schema.Sealed || (strings.HasPrefix(v.Text, sopsValue) && !isMAC) || strings.HasPrefix(v.Text, "$ANSIBLE_VAULT;")
 }
 
 // sopsValue opens a value that SOPS has encrypted.
@@ -61,7 +61,7 @@ const sopsValue = "ENC["
 // isPlaceholder spares most texts the pattern, which is slow on a long one.
 func isPlaceholder(s string) bool {
 	mayMatch := strings.ContainsAny(s, "${<([_%@:.*") || strings.Contains(s, "…")
-	return strings.Contains(s, sopsValue) || mayMatch && placeholder().MatchString(s)
+	return strings.Contains(s, sopsValue) || (mayMatch && placeholder().MatchString(s))
 }
 
 // IsLooseJSON reports whether a text that fails as JSON has comments, template actions or variables

@@ -61,7 +61,7 @@ func (v *Value) Layers() []Layer {
 	switch {
 	case v.Base64 != nil:
 		return append(layers, Base64)
-	case v.IsJSON || v.Holds.IsJSON() && v.Holds != schema.JSONFile:
+	case v.IsJSON || (v.Holds.IsJSON() && v.Holds != schema.JSONFile):
 		return append(layers, JSON)
 	case v.PEM != nil && len(v.PEM.Blocks) > 0:
 		return append(layers, PEM)

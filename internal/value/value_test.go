@@ -123,7 +123,7 @@ func TestLocate(t *testing.T) {
 		v := scalar(n.wrap(rootA), n.traits)
 		leaf := pemIn(v)
 		span, exact := leaf.Locate(pem.Markers(leaf.Text)[1])
-		if exact == strings.Contains(n.layers, "base64") || exact && span.Of(v.Text) != "-----END CERTIFICATE-----" {
+		if exact == strings.Contains(n.layers, "base64") || (exact && span.Of(v.Text) != "-----END CERTIFICATE-----") {
 			t.Errorf("%s: exact is %v, at %v", n.layers, exact, span)
 		}
 	}

@@ -126,7 +126,7 @@ func (f *Field) entry(key, n *document.Node) *Field {
 	child := &Field{Node: n, Key: key, Name: key.Text(), Parent: f, Object: f.Object}
 	child.Type = f.Type.Key(child.Name)
 	// A key such as $patch or (length(@)) is an instruction to some tool, and a schema's values are only described.
-	child.Unread = f.Unread || text.Is(child.Name, 0, "$(") || !child.Type.Known() && describes(child.Name)
+	child.Unread = f.Unread || text.Is(child.Name, 0, "$(") || (!child.Type.Known() && describes(child.Name))
 	return child
 }
 
@@ -176,7 +176,7 @@ func (w *walker) within(n *document.Node, as *Field, walk func()) bool {
 	}
 	v := visit{n, as.Type.ID(), as.Unread}
 	repeated := w.seen[v]
-	if w.entered[n] || repeated && w.budget < 0 {
+	if w.entered[n] || (repeated && w.budget < 0) {
 		w.doc.Abridged = w.doc.Abridged || !w.entered[n]
 		return false
 	}
@@ -237,7 +237,7 @@ func (w *walker) mapping(f *Field, n *document.Node, taken map[string]bool) {
 	w.doc.Encrypted = w.doc.Encrypted || encrypted
 	entries, merged := entriesOf(f, n)
 	for _, entry := range entries {
-		entry.Unread = entry.Unread || taken[entry.Name] || encrypted && entry.Name == "sops"
+		entry.Unread = entry.Unread || taken[entry.Name] || (encrypted && entry.Name == "sops")
 		w.typeOperation(entry)
 		w.adopt(entry)
 		if entry.Key.Kind == document.Alias {

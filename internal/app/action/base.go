@@ -20,7 +20,7 @@ type checkout struct {
 }
 
 // namesNothing reports whether a commit is absent, or is the zeros that a payload has for "none".
-func namesNothing(id string) bool { return id == "" || len(id) >= 40 && strings.Trim(id, "0") == "" }
+func namesNothing(id string) bool { return id == "" || (len(id) >= 40 && strings.Trim(id, "0") == "") }
 
 // byEvent finds what the event changed, or says why that is not known.
 func (c checkout) byEvent() (comparison, error) {

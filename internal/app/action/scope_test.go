@@ -166,10 +166,10 @@ func TestScopeOfEachEvent(t *testing.T) {
 			if scope.Base != c.base || !slices.Equal(changed, strings.Fields(c.changed)) || scope.Empty != c.event.Deleted {
 				t.Errorf("got %q in %+v, want %q since %q", changed, scope, c.changed, c.base)
 			}
-			if !strings.Contains(scope.Notice, c.notice) || c.notice == "" && scope.Notice != "" {
+			if !strings.Contains(scope.Notice, c.notice) || (c.notice == "" && scope.Notice != "") {
 				t.Errorf("the notice is %q, want %q", scope.Notice, c.notice)
 			}
-			if clone.git("for-each-ref") != refs || c.full && clone.git("rev-parse", "--is-shallow-repository") != "false" {
+			if clone.git("for-each-ref") != refs || (c.full && clone.git("rev-parse", "--is-shallow-repository") != "false") {
 				t.Error("the fetch moved a ref or cut the history")
 			}
 		})

@@ -50,7 +50,7 @@ func TestSummaryKeepsUntrustedTextAsText(t *testing.T) {
 			continue
 		}
 		seen++
-		if !strings.HasPrefix(line, "<p>") && !strings.HasPrefix(line, "<tr>") || strings.Contains(ownTags.ReplaceAllString(line, ""), "<") {
+		if (!strings.HasPrefix(line, "<p>") && !strings.HasPrefix(line, "<tr>")) || strings.Contains(ownTags.ReplaceAllString(line, ""), "<") {
 			t.Errorf("markup gets through in %q", line)
 		}
 		if rest := inCode.ReplaceAllString(line, ""); strings.Contains(rest, "@") || strings.Contains(rest, "https:") {

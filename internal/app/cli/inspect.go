@@ -71,7 +71,7 @@ func (f *inspectFlags) leavesOut() func(engine.Inspection) bool {
 	object, key := wildcard(f.object), wildcard(f.key)
 	return func(v engine.Inspection) bool {
 		_, name, _ := strings.Cut(v.Object, "/")
-		return !object.MatchString(v.Object) && !object.MatchString(name) || !v.IsUnder(key)
+		return (!object.MatchString(v.Object) && !object.MatchString(name)) || !v.IsUnder(key)
 	}
 }
 

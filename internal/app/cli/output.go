@@ -28,7 +28,7 @@ type output struct {
 // newOutput refuses what is wrong with the report flags before any file is touched.
 func (a *app) newOutput(f *checkFlags, request *scan.Request) (*output, error) {
 	out := &output{app: a, flags: f, stream: a.stdout}
-	if f.diff || f.fix && request.Stream != nil {
+	if f.diff || (f.fix && request.Stream != nil) {
 		out.stream = a.stderr // stdout has the patch or the repaired stream
 	}
 	usual := "text"

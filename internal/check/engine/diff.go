@@ -149,7 +149,7 @@ func maskAt(file *value.File, s *schema.Schema, spans []text.Span) *redact.Mask 
 	spans = text.Merge(spans)
 	for d := range root.Documents(func(string) bool { return true }) {
 		near := text.From(spans, d.Span.Start-1)
-		if (d.Template != nil || len(near) > 0 && near[0].Start <= d.Span.End) && !root.IsSecondReading(d) {
+		if (d.Template != nil || (len(near) > 0 && near[0].Start <= d.Span.End)) && !root.IsSecondReading(d) {
 			masks = append(masks, (&redact.Judge{}).Document(d))
 		}
 	}

@@ -112,7 +112,7 @@ func TestYAMLIsFollowedToItsLimit(t *testing.T) {
 		source = configMap("a.yaml: " + block("|", source, 4))
 		f := fixture{text: source}
 		result := checker.Check(f.faulty(), Options{Fix: rules.Safe})
-		if depth <= 32 && result.Repaired != f.repaired().Text || depth > 32 && (len(result.Gaps) != 1 || !result.Gaps[0].Limit) {
+		if (depth <= 32 && result.Repaired != f.repaired().Text) || (depth > 32 && (len(result.Gaps) != 1 || !result.Gaps[0].Limit)) {
 			t.Fatalf("at depth %d: %+v", depth, result)
 		}
 	}

@@ -32,8 +32,8 @@ type Options struct {
 	// Deployed and StringDefault are for the rules.
 	Deployed      *deploy.File
 	StringDefault func(chart string, keys []string) (deploy.Place, bool)
-	// Traced are the diagnostics of charts whose cause is in this file.
-	Traced []Diagnostic
+	// Mapped are the diagnostics of charts whose cause is in this file.
+	Mapped []Diagnostic
 	// Piped says that the text is what some tool has printed.
 	Piped bool
 	// Now is when certificates have to be valid.

@@ -92,7 +92,7 @@ func (g *ignores) add(comment text.Span) {
 		return
 	}
 	wholeFile, names := words[0] == "ignore-file", words[1:]
-	if len(names) == 0 || !wholeFile && words[0] != "ignore" {
+	if len(names) == 0 || (!wholeFile && words[0] != "ignore") {
 		names = []string{""}
 	}
 	// A reason that lacks its "--" is one mistake, however many words it has.

@@ -53,7 +53,7 @@ func run(file value.File, options Options) *Result {
 		read = p.check(d) || read
 	}
 	p.proveTogether()
-	p.adoptTraced()
+	p.adoptMapped()
 	p.reportUnused(p.ignores, &redact.Judge{})
 	p.Unread = !read && len(p.Gaps) > 0
 	slices.SortStableFunc(p.Findings, func(a, b Diagnostic) int {

@@ -41,7 +41,7 @@ func (r region) trim(before, after string) region {
 	for r.old.Len() > 0 {
 		line := before[strings.LastIndexByte(before[:r.old.End-1], '\n')+1 : r.old.End]
 		rest, ok := strings.CutSuffix(r.repaired.Of(after), line)
-		if !ok || rest != "" && !strings.HasSuffix(rest, "\n") {
+		if !ok || (rest != "" && !strings.HasSuffix(rest, "\n")) {
 			break
 		}
 		r.old.End -= len(line)

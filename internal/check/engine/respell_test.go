@@ -52,7 +52,7 @@ func respelt(file value.File, spell func(string) string) value.File {
 	for _, d := range documentsOf(file) {
 		for _, n := range d.Tree.Scalars {
 			hasComment := n.IsBlock() && strings.Contains(d.Tree.Source[n.Span.Start:d.Tree.Content(n).Start], "#")
-			styleMatters := n.Style == document.Folded || n.Style == document.Plain && (endsInQuote(n.Value) || n.Kustomized() != n.Value) || len(d.Tree.Align(n).Folds) > 0 && n.Style != document.Literal
+			styleMatters := n.Style == document.Folded || (n.Style == document.Plain && (endsInQuote(n.Value) || n.Kustomized() != n.Value)) || (len(d.Tree.Align(n).Folds) > 0 && n.Style != document.Literal)
 			if d.Tree.Format == document.YAML && n.Type == document.String && !n.IsMerge() && !n.IsBinary() && !hasComment && !styleMatters {
 				edits = append(edits, text.Edit{Span: d.InOuter(n.Span), Text: spell(n.Value)})
 			}

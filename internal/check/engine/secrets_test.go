@@ -150,11 +150,11 @@ func plantings(file value.File) []value.File {
 	for _, top := range documentsOf(file) {
 		for d := range top.All() {
 			for _, f := range d.Fields {
-				if f.Value == nil || f.Key == nil && f.Parent != nil && f.Parent.Node.Kind == document.Mapping || isPrinted(f) || len(files) > 40 {
+				if f.Value == nil || (f.Key == nil && f.Parent != nil && f.Parent.Node.Kind == document.Mapping) || isPrinted(f) || len(files) > 40 {
 					continue
 				}
 				change := &value.Change{Value: f.Value, Text: f.Value.Text + planted}
-				if f.Value.Documents != nil || f.Value.Decoder == schema.Kustomize && f.Value.Inner == nil {
+				if f.Value.Documents != nil || (f.Value.Decoder == schema.Kustomize && f.Value.Inner == nil) {
 					continue // it would be a key
 				}
 				top.Rewrite([]*value.Change{change})

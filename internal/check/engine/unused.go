@@ -34,7 +34,7 @@ func (s scopes) embedded(top *value.Document) []*ignores {
 func (p *pass) reportUnused(g *ignores, judge *redact.Judge) {
 	for _, d := range g.all {
 		known := rules.Find(d.rule) != nil
-		mayBeNeeded := p.incomplete && (known || d.rule == "" && d.wholeFile)
+		mayBeNeeded := p.incomplete && (known || (d.rule == "" && d.wholeFile))
 		if d.used || mayBeNeeded || d.rule == rules.IgnoreUnused.Name {
 			continue
 		}

@@ -147,7 +147,7 @@ func (l *landing) judge(received, sent string, bare *layer) arrival {
 	switch {
 	case (!starts || !ends) && bare != nil && !strings.Contains(received, sent):
 		return arrival{sent: sent, outcome: lost, layer: bare}
-	case !starts || !ends || strings.Contains(l.after, plainMarker) && strings.HasPrefix(l.after, plainMarker):
+	case !starts || !ends || (strings.Contains(l.after, plainMarker) && strings.HasPrefix(l.after, plainMarker)):
 		return arrival{sent: sent, outcome: rewritten}
 	case l.inURL():
 		return l.judgeURL(got, sent)

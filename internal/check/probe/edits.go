@@ -210,5 +210,5 @@ func (s site) calls(functions ...string) bool { return slices.Contains(functions
 
 // joins reports whether the step puts the value among other text of the template's.
 func (s site) joins() bool {
-	return s.calls("printf", "print", "cat") || s.prints() && strings.TrimSpace(s.Lead) != ""
+	return s.calls("printf", "print", "cat") || (s.prints() && strings.TrimSpace(s.Lead) != "")
 }

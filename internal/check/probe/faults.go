@@ -92,7 +92,7 @@ func (s *sender) diagnose(f *fault) (*rules.Rule, *rules.Case, arrival) {
 
 // isTakenWhole reports whether a consumer takes all of the landing's text for a password, and not for a file that has one.
 func (f *fault) isTakenWhole() bool {
-	isSetting := f.isEmbedded() || (f.isEntry() || f.field.Type.Role == schema.EnvValue) && !namesFile(f.field.Name)
+	isSetting := f.isEmbedded() || ((f.isEntry() || f.field.Type.Role == schema.EnvValue) && !namesFile(f.field.Name))
 	return isSetting && f.kind == password && namesTypedWord(subject(f.key))
 }
 
@@ -126,7 +126,7 @@ func (p *prober) showsPlainText(f *fault) bool {
 	_, isBase64 := decode(example)
 	isPlaceholder := example == "" || example == "null" || text.ContainsAny(example, "<", "{{", "$", "~", "|", "...", "xxx", "XXX")
 	return text.ContainsAny(strings.ToLower(described.comment), "plain text", "plaintext", "plain-text") ||
-		!isPlaceholder && (!isBase64 || names.IsPlainWord(example))
+		(!isPlaceholder && (!isBase64 || names.IsPlainWord(example)))
 }
 
 func (s *sender) diagnoseCertificate(l *landing) (*rules.Rule, *rules.Case, arrival) {
@@ -147,7 +147,7 @@ func (f *fault) isEscaped() bool {
 }
 
 func (s *sender) diagnoseEscaping(f *fault) (*rules.Rule, *rules.Case, arrival) {
-	if f.isEscaped() || namesIssuedKey(subject(f.key)) && !f.inURL() || s.arrival(f.landing, screenMarker).outcome == intact {
+	if f.isEscaped() || (namesIssuedKey(subject(f.key)) && !f.inURL()) || s.arrival(f.landing, screenMarker).outcome == intact {
 		return nil, nil, arrival{}
 	}
 	var arrivals []arrival

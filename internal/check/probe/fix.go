@@ -51,8 +51,8 @@ func (f *fault) candidates(s site) []text.Edit {
 // All that passes the first b64enc also passes the second.
 func (f *fault) wouldChangeOthers(s site) bool {
 	first := slices.IndexFunc(f.flow.Steps, func(step *dataflow.Step) bool { return step.Function == "b64enc" })
-	recodes := f.reason == rules.NotEncoded || f.reason == rules.UnescapedInURL && !s.calls("urlquery") ||
-		f.reason == rules.EncodedAgain && f.flow.Steps[first] != s.Step
+	recodes := f.reason == rules.NotEncoded || (f.reason == rules.UnescapedInURL && !s.calls("urlquery")) ||
+		(f.reason == rules.EncodedAgain && f.flow.Steps[first] != s.Step)
 	return recodes && f.flow.Shares(s.Step)
 }
 
@@ -123,7 +123,7 @@ func (f *fault) landingIn(r *helm.Rendered, p *prober) *landing {
 // isSound forgives a certificate its last newline, which is another rule's business.
 func (f *fault) isSound(l *landing, a arrival) bool {
 	if f.kind == certificate {
-		return a.outcome == intact || strings.TrimSpace(a.got) == strings.TrimSpace(a.sent) && l.isAlone()
+		return a.outcome == intact || (strings.TrimSpace(a.got) == strings.TrimSpace(a.sent) && l.isAlone())
 	}
 	return a.outcome == intact
 }

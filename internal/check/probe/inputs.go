@@ -101,12 +101,12 @@ func (p *prober) mayMatter(f *dataflow.Flow, k kind) bool {
 	if _, isText := given.(string); !isText && f.Calls("toYaml", "toYamlPretty", "mustToYaml") && !printedAfter(f, valueField().MatchString) {
 		return false
 	}
-	return k != freeForm || namesFreeForm(f.Key) || f.Key.Last() != dataflow.Item && printedAfter(f, valueField().MatchString)
+	return k != freeForm || namesFreeForm(f.Key) || (f.Key.Last() != dataflow.Item && printedAfter(f, valueField().MatchString))
 }
 
 // takesText reports whether an input is what it is named as, by its default and its other uses.
 func (p *prober) takesText(in *input) bool {
-	mayBeName := in.kind == certificate || in.kind == password && endsInAny(subject(in.key), "secret secretkey")
+	mayBeName := in.kind == certificate || (in.kind == password && endsInAny(subject(in.key), "secret secretkey"))
 	if mayBeName && (p.references[in.key.String()] || (in.kind == password && p.namesSecretOrKey(in))) {
 		return false
 	}

@@ -48,7 +48,7 @@ func subject(key dataflow.Key) string {
 
 func kindOf(key dataflow.Key) kind {
 	name := subject(key)
-	isElement := key.IsElement() || key.Last() == "value" && key.Parent().IsElement()
+	isElement := key.IsElement() || (key.Last() == "value" && key.Parent().IsElement())
 	switch {
 	case slices.ContainsFunc(key, holdsNames):
 		return ordinary
@@ -72,7 +72,7 @@ const switchWords = "use existing create enable enabled disable allow require sk
 
 func namesSwitch(name string) bool {
 	words := names.Words(name)
-	return len(words) > 1 && hasWord(words[0], switchWords) || hasWord(name, "existing")
+	return (len(words) > 1 && hasWord(words[0], switchWords)) || hasWord(name, "existing")
 }
 
 // namesPassword leaves out the credentials that are files, or have a syntax or an alphabet of their own.
@@ -83,7 +83,7 @@ func namesPassword(name string) bool {
 
 // namesRawKey reports whether a credential may be random bytes, which programs often want in base64.
 func namesRawKey(name string) bool {
-	return endsInAny(name, "key") && !endsInAny(name, "apikey accesskey") || hasWord(name, "cookie encryption signing")
+	return (endsInAny(name, "key") && !endsInAny(name, "apikey accesskey")) || hasWord(name, "cookie encryption signing")
 }
 
 // namesTypedWord reports whether a credential is surely one line of text, and no name or file.
@@ -117,5 +117,5 @@ func speaksOfBase64(s string) bool {
 
 // namesFile reports whether an entry is named as a file, which may end in a newline and have quotes of its own.
 func namesFile(entry string) bool {
-	return path.Ext(entry) != "" && !names.IsCredential(entry) || endsInAny(entry, "file htpasswd pgpass")
+	return (path.Ext(entry) != "" && !names.IsCredential(entry)) || endsInAny(entry, "file htpasswd pgpass")
 }

@@ -64,7 +64,7 @@ func (c comparison) sameField(before, after *value.Field) bool {
 func sameScalar(before, after *document.Node, needsString bool) bool {
 	mayBeQuoted := needsString || before.Type == document.Null || before.Value == digitsMarker
 	isEmptied := needsString && after.Type == document.Null
-	return before.Text() == after.Text() && (before.Type == after.Type || isEmptied || mayBeQuoted && after.Type == document.String)
+	return before.Text() == after.Text() && (before.Type == after.Type || isEmptied || (mayBeQuoted && after.Type == document.String))
 }
 
 func sameEmbedded(before, after, name string, layers int) bool {

@@ -118,7 +118,7 @@ func (p *prober) probe(in *input) (landed []*trial) {
 // firstSettings give the key the plain marker, and the item that has it a name.
 func firstSettings(key dataflow.Key) dataflow.Settings {
 	var settings dataflow.Settings
-	if parent := key.Parent(); !key.IsElement() && parent.Last() == dataflow.Item || key.Last() == "value" && parent.IsElement() {
+	if parent := key.Parent(); (!key.IsElement() && parent.Last() == dataflow.Item) || (key.Last() == "value" && parent.IsElement()) {
 		settings = settings.With(parent.Child("name"), dataflow.Entry)
 	}
 	return settings.With(key, plainMarker)
@@ -159,10 +159,10 @@ func (in *input) isMeantFor(l *landing) bool {
 	role := l.field.Type.Role
 	switch in.kind {
 	case certificate:
-		return l.field.Type.Holds.IsPEM() || l.isEntry() && l.isAlone() && (len(l.layers) > 1 || l.field.Node.IsBlock())
+		return l.field.Type.Holds.IsPEM() || (l.isEntry() && l.isAlone() && (len(l.layers) > 1 || l.field.Node.IsBlock()))
 	case freeForm:
 		isNamedByUser := strings.Contains(strings.ToUpper(l.field.Name), dataflow.Entry)
-		return !l.isEmbedded() && l.isAlone() && isNamedByUser && (role == schema.EnvValue || role.IsEntry() && namesFreeForm(in.key))
+		return !l.isEmbedded() && l.isAlone() && isNamedByUser && (role == schema.EnvValue || (role.IsEntry() && namesFreeForm(in.key)))
 	}
 	return l.isDelivered()
 }

@@ -84,7 +84,7 @@ func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 
 func (j *Judge) hiddenInScalar(f *value.Field) []text.Span {
 	spans := j.hidden(f.Value)
-	if f.Node.IsBinary() || len(spans) > 0 && spans[0] == text.Whole(f.Value.Text) {
+	if f.Node.IsBinary() || (len(spans) > 0 && spans[0] == text.Whole(f.Value.Text)) {
 		spans = []text.Span{f.Doc.InOuter(f.Doc.Tree.Content(f.Node))}
 	} else {
 		spans = outward(f.Value, spans)
@@ -94,7 +94,7 @@ func (j *Judge) hiddenInScalar(f *value.Field) []text.Span {
 
 // hiddenProperties covers a scalar's tag and anchor, since YAML takes a password that starts with ! or & for one.
 func hiddenProperties(d *value.Document, n *document.Node, secret bool) []text.Span {
-	if n.Lead == 0 || !n.Anchored && !n.Templated {
+	if n.Lead == 0 || (!n.Anchored && !n.Templated) {
 		return nil
 	}
 	span := text.Span{Start: n.Span.Start - int(n.Lead) + len("&"), End: n.Span.Start}

@@ -12,7 +12,7 @@ const layout = text.Spaces + `"'|>-+=$(){}\`
 // Edits gives an edit as others that print nothing hidden, or nil if there are none.
 // value is the span of the value that the new text is made of.
 func (m *Mask) Edits(source string, edit text.Edit, value text.Span) []text.Edit {
-	if !m.Touches(value) && !m.Touches(edit.Span) || strings.Trim(strings.ReplaceAll(edit.Text, `\n`, ""), layout) == "" {
+	if (!m.Touches(value) && !m.Touches(edit.Span)) || strings.Trim(strings.ReplaceAll(edit.Text, `\n`, ""), layout) == "" {
 		return []text.Edit{edit}
 	}
 	// All else has to stay where it is.

@@ -91,5 +91,5 @@ func (m *Mask) next(source string, at int) (size int, shown bool) {
 		return 2, source[at+1] != '\\'
 	}
 	r, size := utf8.DecodeRuneInString(source[at:])
-	return size, unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || !m.strict && (r == '"' || r == '\'')
+	return size, unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || (!m.strict && (r == '"' || r == '\''))
 }

@@ -46,11 +46,11 @@ func (j *Judge) isNamedSecret(f *value.Field) bool {
 	beside := f.Parent.Node
 	switch key := f.Key.Text(); {
 	case f.Key == nil:
-		return names.MayBeSecret(f.Name) || f.Index > 0 && f.Index <= len(beside.Items()) && takesValue(beside.Items()[f.Index-1].Text())
+		return names.MayBeSecret(f.Name) || (f.Index > 0 && f.Index <= len(beside.Items()) && takesValue(beside.Items()[f.Index-1].Text()))
 	case key == "value" || key == "default":
 		pointer := beside.Get("path").Text()
 		if names.MayBeSecret(beside.Get("name").Text()) || names.MayBeSecret(beside.Get("key").Text()) || names.MayBeSecret(pointer) ||
-			strings.HasPrefix(pointer, "/data") && f.Type.Role != schema.ConfigEntry {
+			(strings.HasPrefix(pointer, "/data") && f.Type.Role != schema.ConfigEntry) {
 			return true
 		}
 	case key == "data" && f.Object == nil && f.Parent.Parent == nil && !f.Type.Known():

@@ -74,13 +74,13 @@ func mayMissText(r *helm.Rendered) bool { return len(r.GapsFrom(helm.Absent|helm
 // isInGap reports whether helm, or a real install, may give something else where it counts.
 func (s sighting) isInGap(all []*helm.Rendered) bool {
 	mayMissKeys := func(r *helm.Rendered) bool {
-		return r.Err != nil || mayMissText(r) && text.ContainsAny(r.Text, "Secret\n", "ConfigMap\n", "Secret\r", "ConfigMap\r")
+		return r.Err != nil || (mayMissText(r) && text.ContainsAny(r.Text, "Secret\n", "ConfigMap\n", "Secret\r", "ConfigMap\r"))
 	}
 	at := cmp.Or(s.Reach, s.Span)
 	touches := func(gap text.Span) bool { return gap.Start <= at.End+len(`"`) && at.Start <= gap.End+len(`"`) }
 	return s.in.IsAllGap() || slices.ContainsFunc(s.in.Gaps(), touches) ||
-		s.Reach == text.Span{} && mayMissText(s.in) ||
-		s.Key.Rule == rules.KeyMissing.Name && slices.ContainsFunc(all, mayMissKeys)
+		(s.Reach == text.Span{} && mayMissText(s.in)) ||
+		(s.Key.Rule == rules.KeyMissing.Name && slices.ContainsFunc(all, mayMissKeys))
 }
 
 func (m *mapper) checkRelease(r release) {
@@ -113,7 +113,7 @@ func (m *mapper) checkRelease(r release) {
 // isProbed reports whether the probe has a finding at the cause, or at an action in the faulty value.
 func (m *mapper) isProbed(s sighting, cause helm.Origin) bool {
 	return slices.ContainsFunc(m.probed[cause.File], func(action text.Span) bool {
-		return action.Start == cause.Span.Start || s.Reach.Len() > 0 && s.sourceOf(s.Reach, cause).Overlaps(action)
+		return action.Start == cause.Span.Start || (s.Reach.Len() > 0 && s.sourceOf(s.Reach, cause).Overlaps(action))
 	})
 }
 

@@ -23,7 +23,7 @@ func (m *mapper) valueBehind(s sighting, r release) (valuesFile, *document.Node)
 	tries := maxCandidates
 	for i, file := range slices.Backward(files) {
 		for _, scalar := range m.scalarsOf(file) {
-			if tries == 0 || !s.IsAbout(scalar.Value) && !s.IsAbout(scalar.Printed()) {
+			if tries == 0 || (!s.IsAbout(scalar.Value) && !s.IsAbout(scalar.Printed())) {
 				continue
 			}
 			tries--

@@ -19,7 +19,7 @@ func (l absences) affects(key string) bool { return l.keys[key] || l.hasImports 
 // section finds the first key after Values, in a word's fields, that the lack affects. It is -1 if there is none.
 func (l absences) section(fields []string) int {
 	for i := 1; i < len(fields); i++ {
-		if fields[i-1] == "Values" && l.affects(fields[i]) || fields[i-1] == "Subcharts" && l.keys[fields[i]] {
+		if (fields[i-1] == "Values" && l.affects(fields[i])) || (fields[i-1] == "Subcharts" && l.keys[fields[i]]) {
 			return i
 		}
 	}
@@ -52,7 +52,7 @@ func (m *machine) markIncomplete(in *instance, values, subcharts Values) {
 func (m *machine) absentValue(values datum, keys ...string) datum {
 	value, isSet := valueAt(values, keys)
 	_, isMap := asValues(value)
-	if !m.plan.absences.affects(keys[0]) || isSet && !isMap {
+	if !m.plan.absences.affects(keys[0]) || (isSet && !isMap) {
 		return value
 	}
 	m.markCall(Absent)
@@ -65,7 +65,7 @@ func (m *machine) absentValue(values datum, keys ...string) datum {
 
 // excuseAbsence is deferred around a call. If that fails where a dependency is lacking, its result is empty and in a gap.
 func (m *machine) excuseAbsence(caller *frame, signature reflect.Type, results *[]reflect.Value) {
-	hasFailed := len(*results) == 0 || len(*results) == 2 && !(*results)[1].IsNil()
+	hasFailed := len(*results) == 0 || (len(*results) == 2 && !(*results)[1].IsNil())
 	if !hasFailed || m.budget.err != nil || m.frame != caller {
 		return
 	}

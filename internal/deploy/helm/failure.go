@@ -75,7 +75,8 @@ func (c *Chart) SyntaxFailures() (failures []*Failure) {
 	for _, entry := range c.complete.entries {
 		f := c.files[entry.path]
 		failure, _ := errors.AsType[*Failure](c.budget.run(func() error { return f.parse(c.budget) }))
-		if failure = cmp.Or(failure, f.unknownCall); failure != nil {
+		failure = cmp.Or(failure, f.unknownCall)
+		if failure != nil {
 			failures = append(failures, failure)
 		}
 	}

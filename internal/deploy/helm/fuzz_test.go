@@ -54,7 +54,7 @@ func checkOrigins(t *testing.T, c *Chart, r *Rendered) {
 		origin := r.Origin(offset)
 		place := origin.Span.Of(c.Source(origin.File))
 		isAction := strings.HasPrefix(place, "{{") && strings.HasSuffix(place, "}}")
-		if origin.IsAction != isAction || !isAction && origin.Callers == nil && place != r.Text[offset:offset+1] {
+		if origin.IsAction != isAction || (!isAction && origin.Callers == nil && place != r.Text[offset:offset+1]) {
 			t.Fatalf("byte %d of %q comes from %q", offset, r.Text, place)
 		}
 	}

@@ -46,7 +46,7 @@ func (r *Repo) InstallHook(program string, onPath bool) (path string, state Hook
 	}
 	path = filepath.Join(dir, "pre-commit")
 	shared := repo.Within(dir, r.Root) && !repo.Within(dir, filepath.Join(r.Root, ".git"))
-	if shared && onPath || strings.Contains(program, "\n") {
+	if (shared && onPath) || strings.Contains(program, "\n") {
 		program = ""
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
@@ -118,7 +118,7 @@ func reviewHook(path, program string) (HookState, error) {
 func runsCheck(script string, ours bool) bool {
 	for line := range strings.Lines(script) {
 		command, _, _ := strings.Cut(line, "#")
-		if strings.Contains(command, "--staged") && (strings.Contains(command, "manifest-guard") || ours && strings.Contains(command, "$program")) {
+		if strings.Contains(command, "--staged") && (strings.Contains(command, "manifest-guard") || (ours && strings.Contains(command, "$program"))) {
 			return true
 		}
 	}

@@ -20,7 +20,7 @@ var TooOld = sync.OnceValue(func() error {
 	out, _ := exec.Command("git", "--version").Output() // a git that does not run fails elsewhere
 	var major, minor int
 	_, err := fmt.Sscanf(string(out), "git version %d.%d", &major, &minor)
-	if err != nil || major > neededMajor || major == neededMajor && minor >= neededMinor {
+	if err != nil || major > neededMajor || (major == neededMajor && minor >= neededMinor) {
 		return nil
 	}
 	return fmt.Errorf("git %d.%d is too old: manifest-guard needs %d.%d or later", major, minor, neededMajor, neededMinor)

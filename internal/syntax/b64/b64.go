@@ -81,7 +81,7 @@ func read(s string, paddingOptional bool) *Reading {
 	body := strings.TrimRight(compact, "=")
 	standard := strings.ReplaceAll(strings.ReplaceAll(body, "-", "+"), "_", "/")
 	decoded, err := base64.RawStdEncoding.DecodeString(standard)
-	if err != nil || body == "" && compact != "" {
+	if err != nil || (body == "" && compact != "") {
 		b.Fault = NotBase64
 		if arePaddedChunks(compact) {
 			b.Fault = PaddedChunks
@@ -99,7 +99,7 @@ func read(s string, paddingOptional bool) *Reading {
 	switch {
 	case strings.ContainsAny(inner, foreignSpace) && !isWrapped(words, b.Decoded),
 		standard != body && (!plainly || strings.ContainsAny(body, "+/")),
-		!plainly && (padding > due || padding < due && !paddingOptional):
+		!plainly && (padding > due || (padding < due && !paddingOptional)):
 		b.Fault, b.Decoded = NotBase64, ""
 	case standard != body:
 		at := strings.IndexAny(s, "-_")

@@ -92,7 +92,7 @@ func FuzzBase64(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		b := Read(source, false)
 		decoded, err := base64.StdEncoding.DecodeString(source)
-		if accepted := err == nil; accepted != (b.Fault <= LineBreaks) || accepted && string(decoded) != b.Decoded {
+		if accepted := err == nil; accepted != (b.Fault <= LineBreaks) || (accepted && string(decoded) != b.Decoded) {
 			t.Fatalf("fault %d and %q, but Go gives %q and %v", b.Fault, b.Decoded, decoded, err)
 		}
 		if (b.Fault == Canonical) != (err == nil && Encode(b.Decoded) == source) {

@@ -33,7 +33,7 @@ func plainlyBase64(body, decoded string, padded, exact bool) bool {
 	switch {
 	case !exact:
 		return false
-	case pem.IsDER(decoded), text.IsText(decoded) && (padded || len(decoded) >= 8 || text.IsASCIIText(decoded) && !text.ReadsAsWords(body)):
+	case pem.IsDER(decoded), text.IsText(decoded) && (padded || len(decoded) >= 8 || (text.IsASCIIText(decoded) && !text.ReadsAsWords(body))):
 		return true
 	case padded:
 		return !text.ReadsAsWords(body)
@@ -78,10 +78,10 @@ func isPlainly(s, decoded string) bool {
 // it starts as encoded text or DER does, or is long, random and padded.
 func isDamaged(s string) bool {
 	inner, _ := withoutStrayEnds(s)
-	if len(inner) < shortestGuess || strings.Contains(inner, " ") && text.ReadsAsWords(inner) {
+	if len(inner) < shortestGuess || (strings.Contains(inner, " ") && text.ReadsAsWords(inner)) {
 		return false
 	}
 	start, err := base64.StdEncoding.DecodeString(inner[:shortestGuess])
 	padded := len(inner) >= shortestRandom && strings.HasSuffix(inner, "=") && text.Alphanumeric(inner, "+/=-_")
-	return !text.ReadsAsWords(inner) && (padded || err == nil && (text.IsASCIIText(string(start)) || strings.HasPrefix(inner, "MII")))
+	return !text.ReadsAsWords(inner) && (padded || (err == nil && (text.IsASCIIText(string(start)) || strings.HasPrefix(inner, "MII"))))
 }

@@ -222,7 +222,8 @@ func (n *Node) get(name string, budget *int) *Node {
 		return found
 	}
 	for _, from := range merged.MergeSources() {
-		if *budget--; *budget < 0 {
+		*budget--
+		if *budget < 0 {
 			return nil
 		}
 		found = from.get(name, budget)

@@ -177,7 +177,7 @@ func TestSyntaxErrorsNameTheUsualCauses(t *testing.T) {
 		"a: b\nc: @daily\n":                                                                              "quote a value",
 		"a:\n  b: c\n d: e\n":                                                                            "",
 	} {
-		if _, err := Parse(source, YAML); err == nil || !strings.Contains(err.Advice, advice) || advice == "" && err.Advice != "" {
+		if _, err := Parse(source, YAML); err == nil || !strings.Contains(err.Advice, advice) || (advice == "" && err.Advice != "") {
 			t.Errorf("%q: %+v", source, err)
 		}
 	}

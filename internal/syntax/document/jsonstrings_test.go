@@ -67,7 +67,7 @@ func FuzzJSON(f *testing.F) {
 			spaces = append(spaces, text.Edit{Span: gap, Text: " "})
 		}
 		repaired := text.Apply(source, spaces)
-		if left, _ := BrokenStrings(repaired); len(left) > 0 || mended != nil && !json.Valid([]byte(repaired)) {
+		if left, _ := BrokenStrings(repaired); len(left) > 0 || (mended != nil && !json.Valid([]byte(repaired))) {
 			t.Fatalf("the repair %q is still broken", repaired)
 		}
 	})

@@ -53,7 +53,7 @@ func Envelope(source string, items []text.Span) string {
 func jsonItems(source string) []text.Span {
 	decoder := json.NewDecoder(strings.NewReader(source))
 	for key, err := decoder.Token(); key != "items"; key, err = decoder.Token() {
-		if err != nil || key != json.Delim('{') && decoder.Decode(&discard{}) != nil {
+		if err != nil || (key != json.Delim('{') && decoder.Decode(&discard{}) != nil) {
 			return nil
 		}
 	}

@@ -46,7 +46,7 @@ func (d *Document) Rewrite(n *Node, value string) (edit text.Edit, ok bool) {
 func (d *Document) onlyPlainFits(n *Node) bool {
 	next, _ := skipSpace(d.Source, n.Span.End)
 	below := d.Source[lineEnd(d.Source[:next], n.Span.End):next]
-	return n.Span.Start > 0 && isAnchorByte(d.Source[n.Span.Start-1]) || strings.Contains(below, "\t")
+	return (n.Span.Start > 0 && isAnchorByte(d.Source[n.Span.Start-1])) || strings.Contains(below, "\t")
 }
 
 func hasLines(value string) bool { return strings.Contains(strings.TrimRight(value, "\n"), "\n") }
@@ -117,7 +117,7 @@ func (d *Document) literal(n *Node, value string, indent int, comment string, en
 	switch {
 	case newlines == 0:
 		header += "-"
-	case newlines > 1 || wasKeep && blankLines == 0:
+	case newlines > 1 || (wasKeep && blankLines == 0):
 		header += "+"
 		added = newlines - 1 - blankLines
 		if added < 0 {
@@ -160,7 +160,7 @@ func linesAfter(source string, end, indent int) (blank int, outside bool) {
 			return blank, at-start < indent && source[at] != '\t' && breakLen(source, at) == 0
 		}
 		// Spaces that end the file make a line for kubectl and none for kustomize.
-		if at-start > indent || at == len(source) && at > start {
+		if at-start > indent || (at == len(source) && at > start) {
 			return 0, false
 		}
 		if at < len(source) {

@@ -15,7 +15,7 @@ import (
 // checkCharacters finds what the parser would refuse without saying where.
 func checkCharacters(source string) *SyntaxError {
 	for at := 0; at < len(source); at++ {
-		if c := source[at]; c >= ' ' && c < 0x7f || c == '\n' {
+		if c := source[at]; (c >= ' ' && c < 0x7f) || c == '\n' {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(source[at:])
@@ -32,7 +32,7 @@ func checkCharacters(source string) *SyntaxError {
 
 func allowedInYAML(r rune) bool {
 	return r == '\t' || r == '\n' || r == '\r' || r == 0x85 ||
-		r >= ' ' && r < 0x7f || r >= 0xa0 && r != 0xfffe && r != 0xffff
+		(r >= ' ' && r < 0x7f) || (r >= 0xa0 && r != 0xfffe && r != 0xffff)
 }
 
 func yamlError(source string, err error) *SyntaxError {

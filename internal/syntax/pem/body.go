@@ -52,7 +52,7 @@ func isWhole(label, bytes string) bool {
 	if label == openSSHLabel {
 		return isOpenSSHKey(bytes)
 	}
-	return IsDER(bytes) || label == "EC PARAMETERS" && isCurveName(bytes)
+	return IsDER(bytes) || (label == "EC PARAMETERS" && isCurveName(bytes))
 }
 
 // isMostOfABody tells a body that lost a part by accident from the line or two that an example shows.
@@ -61,7 +61,7 @@ func isMostOfABody(label, body string) bool {
 	lines := len(body) / (openSSLWidth - 1)
 	start, _ := base64.StdEncoding.DecodeString(body[:min(len(body), openSSLWidth)&^3])
 	if declared, ok := derLength(string(start)); ok {
-		return lines >= 4 || lines > 0 && len(body)*3/4 >= declared/3
+		return lines >= 4 || (lines > 0 && len(body)*3/4 >= declared/3)
 	}
 	// With no length to go by, a body is only known by being random base64 of a likely size.
 	return lines >= fewestLines(label) && len(body) > openSSLWidth &&

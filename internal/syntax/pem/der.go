@@ -69,5 +69,5 @@ func isOpenSSHKey(s string) bool {
 		}
 		rest = rest[4+length:]
 	}
-	return ok && (rest == "" || len(rest) == tagSize && strings.Contains(s, "@openssh.com"))
+	return ok && (rest == "" || (len(rest) == tagSize && strings.Contains(s, "@openssh.com")))
 }

@@ -140,7 +140,7 @@ func leadingBody(words []string) []string {
 		if isElision(word) {
 			return nil
 		}
-		if !text.AllBase64(word) || i > 0 && len(words[i-1]) < len(words[0])-1 {
+		if !text.AllBase64(word) || (i > 0 && len(words[i-1]) < len(words[0])-1) {
 			return words[:i]
 		}
 	}

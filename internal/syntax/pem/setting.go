@@ -63,7 +63,7 @@ func commentedOut(s string, around setting) bool {
 // isDelivered reports whether a reader of PEM is meant to get the block.
 // bare says that the text is PEM and nothing else, so that no block in it is a quotation.
 func isDelivered(s string, b *Block, around setting, bare, inBundle bool) bool {
-	if around.follows && !around.afterKept || commentedOut(s, around) {
+	if (around.follows && !around.afterKept) || commentedOut(s, around) {
 		return false
 	}
 	return bare || around.follows || standsAlone(s, b, around, inBundle)
@@ -93,11 +93,11 @@ func opensValue(line string) bool {
 	}
 	isUnderline := strings.HasSuffix(line, "==")
 	line = strings.TrimRight(line, "+-0123456789")
-	return strings.Contains(line, "<<") || !isUnderline && text.Is(line, len(line)-1, "|>:=\"'`([{,\\")
+	return strings.Contains(line, "<<") || (!isUnderline && text.Is(line, len(line)-1, "|>:=\"'`([{,\\"))
 }
 
 func opensText(s string) bool {
-	return s[0] == '#' || s[0] < unicode.MaxASCII && unicode.IsLetter(rune(s[0]))
+	return s[0] == '#' || (s[0] < unicode.MaxASCII && unicode.IsLetter(rune(s[0])))
 }
 
 // pasteMarks are what comes along when PEM is copied from a terminal or out of a string.

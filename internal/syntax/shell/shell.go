@@ -31,7 +31,7 @@ func ScriptIndex(words []string) int {
 		case !shell:
 			shell = IsShell(word)
 		case strings.HasPrefix(word, "-") && !strings.ContainsAny(word, " \n"):
-			runs = runs || isShortFlags(word) && strings.Contains(word, "c")
+			runs = runs || (isShortFlags(word) && strings.Contains(word, "c"))
 		case isShortFlags(words[i-1]) && strings.HasSuffix(words[i-1], "o"):
 			// The word is an option's name, as in -euo pipefail.
 		case runs:
@@ -55,5 +55,5 @@ func MayInterpret(word string) bool {
 		return true
 	}
 	isScript := strings.HasSuffix(name, ".sh") || strings.HasSuffix(name, ".bash") || strings.Contains(name, "entrypoint")
-	return IsShell(word) || isScript && !strings.HasPrefix(word, "-")
+	return IsShell(word) || (isScript && !strings.HasPrefix(word, "-"))
 }

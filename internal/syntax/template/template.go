@@ -98,7 +98,7 @@ func (t *Template) fillActions(source string, blanked []byte) {
 		}
 		filler := byte(' ')
 		inWord := a.Start > 0 && !text.Is(source, a.Start-1, text.Spaces+":}")
-		if a.prints && textFollows || inWord && (textFollows || a.prints) {
+		if (a.prints && textFollows) || (inWord && (textFollows || a.prints)) {
 			filler = 'x'
 		}
 		fill(blanked[a.Start:a.End], filler)
@@ -143,7 +143,7 @@ func (t *Template) mark(n *document.Node, offset int, keyArm int32, uncertain bo
 	span := n.Span.Shift(offset)
 	n.Branch = innermost(t.arms, span.Start)
 	uncertain = uncertain || !t.arms[keyArm].Holds(span.Start)
-	n.Templated = n.Templated || uncertain || n.Kind == document.Scalar && t.touches(span, n.IsBlock())
+	n.Templated = n.Templated || uncertain || (n.Kind == document.Scalar && t.touches(span, n.IsBlock()))
 	for i, child := range n.Children {
 		if n.Kind == document.Mapping && i%2 == 1 {
 			t.mark(child, offset, n.Children[i-1].Branch, uncertain)
@@ -164,7 +164,7 @@ func (t *Template) ActionsIn(span text.Span) []Action {
 func (t *Template) touches(span text.Span, isBlock bool) bool {
 	line := text.Span{Start: text.SkipBack(t.Blanked, span.Start, text.Blanks), End: text.Skip(t.Blanked, span.End, text.Blanks)}
 	below := text.Span{Start: line.End, End: text.Skip(t.Blanked, line.End, text.Spaces)}
-	return len(t.ActionsIn(line)) > 0 || isBlock && slices.ContainsFunc(t.ActionsIn(below), func(a Action) bool { return a.prints })
+	return len(t.ActionsIn(line)) > 0 || (isBlock && slices.ContainsFunc(t.ActionsIn(below), func(a Action) bool { return a.prints }))
 }
 
 // PrintsLinesIn reports whether an action that prints opens a line within a span.

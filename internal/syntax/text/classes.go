@@ -15,11 +15,11 @@ const (
 
 // IsSpace reports whether r is ASCII white space or one of UnicodeSpace.
 func IsSpace(r rune) bool {
-	return r == ' ' || r == '\t' || r == '\r' || r == '\n' || r >= utf8.RuneSelf && strings.ContainsRune(UnicodeSpace, r)
+	return r == ' ' || r == '\t' || r == '\r' || r == '\n' || (r >= utf8.RuneSelf && strings.ContainsRune(UnicodeSpace, r))
 }
 
 // IsLetter reports whether c is an ASCII letter.
-func IsLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+func IsLetter(c byte) bool { return ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') }
 
 // IsDigit reports whether c is an ASCII digit.
 func IsDigit(c byte) bool { return '0' <= c && c <= '9' }

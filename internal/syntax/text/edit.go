@@ -83,7 +83,7 @@ func (e Edit) Narrow(source string) Edit {
 }
 
 func splits(s string, at int) bool {
-	return at < len(s) && (!utf8.RuneStart(s[at]) || s[at] == '\n' && Is(s, at-1, "\r"))
+	return at < len(s) && (!utf8.RuneStart(s[at]) || (s[at] == '\n' && Is(s, at-1, "\r")))
 }
 
 // Apply makes edits, which must be in order and must not overlap.

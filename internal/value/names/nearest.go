@@ -18,7 +18,7 @@ func Nearest(missing string, keys []string) string {
 			continue
 		}
 		distance := editDistance(wanted, given)
-		isNear := 3*distance <= len(wanted) || len(wanted) >= len("user") && strings.Contains(given, wanted)
+		isNear := 3*distance <= len(wanted) || (len(wanted) >= len("user") && strings.Contains(given, wanted))
 		if isNear && distance < least {
 			nearest, least = key, distance
 		}

@@ -121,7 +121,7 @@ func (c *collector) collect(t *term, when []*term, steps []*Step, shared int) {
 		c.steps++
 		shared := shared
 		// Where a helper prints the value under a condition, it may print anything otherwise.
-		if isMixed || t.kind == output && len(p.when) > 0 {
+		if isMixed || (t.kind == output && len(p.when) > 0) {
 			shared = len(steps)
 		}
 		further := steps

@@ -94,7 +94,7 @@ func typedAs(given, word Datum) Datum {
 // set lets a key under a Filler take its place, since that is true as well.
 func (s *solver) set(setting Setting) bool {
 	for _, old := range s.settings {
-		if setting.Key.Holds(old.Key) || old.Key.Holds(setting.Key) && old.Value != Filler {
+		if setting.Key.Holds(old.Key) || (old.Key.Holds(setting.Key) && old.Value != Filler) {
 			return false
 		}
 	}
@@ -191,7 +191,7 @@ func (s *solver) forceSome(parts []part, g goal) bool {
 			continue
 		}
 		_, sure := s.evaluate(p.term)
-		if !found || sure && !bestIsSure || sure == bestIsSure && len(s.settings) < len(best) {
+		if !found || (sure && !bestIsSure) || (sure == bestIsSure && len(s.settings) < len(best)) {
 			best, found, bestIsSure = s.settings, true, sure
 		}
 	}

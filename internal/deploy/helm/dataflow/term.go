@@ -145,7 +145,7 @@ func (w *Walker) element(t *term, named bool) (key, value *term) {
 func (w *Walker) isMapping(key Key, named bool) bool {
 	given, _ := key.In(w.defaults)
 	_, isMapping := given.(Mapping)
-	return isMapping || named && IsEmpty(given)
+	return isMapping || (named && IsEmpty(given))
 }
 
 // entries are the values of a dict, in the order of their keys.

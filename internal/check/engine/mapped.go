@@ -11,7 +11,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
-// A traced finding was made in what a chart renders, and has the Span and the Edit of its cause in the file at hand.
+// A mapped finding was made in what a chart renders, and has the Span and the Edit of its cause in the file at hand.
 
 // mark is where a rule has fired in the file itself, whether or not that is reported.
 type mark struct {
@@ -20,7 +20,7 @@ type mark struct {
 }
 
 func (p *pass) markRaised(found []rules.Finding) {
-	if len(p.options.Traced) == 0 {
+	if len(p.options.Mapped) == 0 {
 		return
 	}
 	for _, f := range found {
@@ -29,14 +29,14 @@ func (p *pass) markRaised(found []rules.Finding) {
 	}
 }
 
-// adoptTraced treats the traced findings as the file's own. Their edits wait for a round that has no others.
-func (p *pass) adoptTraced() {
+// adoptMapped treats the mapped findings as the file's own. Their edits wait for a round that has no others.
+func (p *pass) adoptMapped() {
 	if len(p.Edits) > 0 {
 		return
 	}
 	var admitted []Diagnostic
-	for _, f := range p.options.Traced {
-		if p.isRaised(f) || !p.admitTraced(&f) {
+	for _, f := range p.options.Mapped {
+		if p.isRaised(f) || !p.admitMapped(&f) {
 			continue
 		}
 		admitted = append(admitted, f)
@@ -47,7 +47,7 @@ func (p *pass) adoptTraced() {
 	slices.SortFunc(p.Edits, func(a, b text.Edit) int { return cmp.Compare(a.Start, b.Start) })
 	p.Fixed, p.EditsActions = len(p.Edits), len(p.Edits) > 0
 	if len(p.Edits) == 0 && len(admitted) > 0 {
-		p.reportTraced(admitted)
+		p.reportMapped(admitted)
 	}
 }
 
@@ -60,8 +60,8 @@ func (p *pass) isRaised(f Diagnostic) bool {
 	})
 }
 
-// admitTraced honours the settings, the ignore comments and the hidden findings.
-func (p *pass) admitTraced(f *Diagnostic) bool {
+// admitMapped honours the settings, the ignore comments and the hidden findings.
+func (p *pass) admitMapped(f *Diagnostic) bool {
 	if severity, set := p.options.Severities[f.Key.Rule]; set {
 		f.Severity = severity
 	}
@@ -79,7 +79,7 @@ func (p *pass) admitTraced(f *Diagnostic) bool {
 
 var endsInKey = text.Pattern(`:( +[|>][-+]?)?$`)
 
-func (p *pass) reportTraced(findings []Diagnostic) {
+func (p *pass) reportMapped(findings []Diagnostic) {
 	source, mask := p.file.Text, &redact.Mask{}
 	if !p.options.ShowSecrets {
 		mask = maskAt(&p.file, p.options.Schema, []text.Span{text.Whole(source)})
@@ -96,14 +96,14 @@ func (p *pass) reportTraced(findings []Diagnostic) {
 			f.Suggestion = p.suggest(*f.Edit, f.Edit.Span, shown)
 		}
 		if p.options.Editing {
-			f.Ignore = p.ignoringTraced(f)
+			f.Ignore = p.ignoringMapped(f)
 		}
 		p.Findings = append(p.Findings, f)
 	}
 }
 
-// ignoringTraced gives a template a comment that prints nothing, and trims what the action after it would.
-func (p *pass) ignoringTraced(f Diagnostic) *text.Edit {
+// ignoringMapped gives a template a comment that prints nothing, and trims what the action after it would.
+func (p *pass) ignoringMapped(f Diagnostic) *text.Edit {
 	at := f.Span.Start
 	if p.file.Part != value.ChartTemplate {
 		return commentAbove(p.file.Text, at, f.Key.Rule)
