@@ -203,6 +203,10 @@ func (m *mapper) command(flags string) string {
 
 // add keeps one diagnostic for each cause, however many templates and releases show it.
 func (m *mapper) add(d engine.Diagnostic) {
+	if archive, _, isPacked := strings.Cut(d.File, ".tgz/"); isPacked && d.Severity > rules.Note {
+		m.addGap(deploy.Gap{Reason: "its archive " + path.Base(archive) + ".tgz has a fault of the rule " + d.Key.Rule})
+		return
+	}
 	at := cause{d.Key.Rule, d.File, d.Span.Start}
 	if i, known := m.seen[at]; known {
 		Merge(&m.Diagnostics[i], d)

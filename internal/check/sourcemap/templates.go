@@ -28,10 +28,6 @@ func (m *mapper) addUnreadable(failure *helm.Failure, file, source string) {
 	if !failure.IsSyntax || value.AwaitsOtherTool(source, failure.Span.Start) {
 		return
 	}
-	if _, isFile := m.folder.Files[failure.File]; !isFile && m.chart != nil {
-		m.addGap(deploy.Gap{Reason: "an archive among its subcharts cannot be read: " + failure.Error(), Always: true})
-		return
-	}
 	line := text.Span{Start: text.Skip(source, failure.Span.Start, text.Blanks), End: text.LineEnd(source, failure.Span.Start)}
 	m.add(diagnose(rules.ParseError, rules.BrokenChart, rules.Words{"reason": failure.Reason}, deploy.Place{Path: file, Span: line}, line.Of(source)))
 }
