@@ -28,7 +28,7 @@ const (
 func stringPlaces() []stringPlace {
 	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n"
 	job := func(metadata, container string) string {
-		return "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: %s\nspec:\n  template:\n" + metadata +
+		return "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: %s\nspec:\n  ttlSecondsAfterFinished: 600\n  template:\n" + metadata +
 			"    spec:\n      restartPolicy: Never\n      containers:\n      - name: app\n        image: kiln\n" + container
 	}
 	return []stringPlace{

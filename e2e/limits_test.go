@@ -177,6 +177,7 @@ func TestLimitsHostileChartsAreSkipped(t *testing.T) {
 		"string":    `{{ $a := "a" }}{{ range until 99 }}{{ $a = print $a $a }}{{ end }}`,
 		"strings":   `{{ $a := list }}{{ range until 9999 }}{{ $a = append $a (repeat 4000000 "a") }}{{ end }}`,
 		"maps":      `{{ $a := dict }}{{ range until 99 }}{{ $a = deepCopy (dict "a" $a "b" $a) }}{{ end }}`,
+		"nodes":     `a: [{{ repeat 3000000 "a," }}]`,
 		"archive":   "",
 	}
 	s := newShell(t).with("GOMAXPROCS=8")

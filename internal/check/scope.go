@@ -103,7 +103,7 @@ func (r *run) gapsOf(s scope) (gaps []deploy.Gap) {
 	for _, b := range r.repository.Builds {
 		for _, gap := range b.Gaps {
 			isNamed := slices.ContainsFunc(gap.Via, func(place deploy.Place) bool { return s[place.Path] })
-			if (s[gap.Path] || isNamed) && !r.state.Settings.Excludes(gap.Path) {
+			if (s[gap.Path] || r.Paths[gap.Path] || isNamed) && !r.state.Settings.Excludes(gap.Path) {
 				gaps = append(gaps, gap)
 			}
 		}

@@ -16,6 +16,11 @@ type Place struct {
 	Span text.Span
 }
 
+// Opening is the start of a place. It stands for one that has a part in a finding by being there, whatever else it holds.
+func (p Place) Opening() Place {
+	return Place{p.Path, text.Span{Start: p.Span.Start, End: p.Span.Start + 1}}
+}
+
 // Unit is one thing that is applied: a kustomization that no other lists, a Kustomization of Flux, or a release of a chart.
 // A file that nothing deploys is a unit of its own.
 type Unit struct {

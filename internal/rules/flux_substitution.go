@@ -48,7 +48,7 @@ var (
 		Severity: Warning, When: "the same where a variable has nearly that name",
 		Headline:    unknownVariable.Headline,
 		Consequence: unknownVariable.Consequence,
-		Remedy:      "write {nearest}, or define the variable",
+		Remedy:      "write {nearest} if that is meant; otherwise define the variable, or escape it with a second $",
 	}
 	unparsedExpression = &Case{
 		Severity: Error, Fix: Unsafe, When: "an expression such as `${a.b}` or `${X[@]}`",
@@ -130,6 +130,17 @@ func droppedComments(v *value.Value) (comments []text.Span) {
 	return comments
 }
 
+// meantBy is the variable that an undefined one may be a slip for. Those that every shell has are none,
+// and nor is a name in lower case, as a dashboard's, for one in capitals.
+func meantBy(name string, variables *deploy.Variables) string {
+	if slices.Contains(strings.Fields("HOME HOSTNAME PATH PWD SHELL TMPDIR UID USER"), name) {
+		return ""
+	}
+	return names.Akin(name, slices.DeleteFunc(slices.Sorted(maps.Keys(variables.Names)), func(defined string) bool {
+		return name == strings.ToLower(name) && defined == strings.ToUpper(defined) && !strings.EqualFold(name, defined)
+	}))
+}
+
 func reportExpressions(p *Pass, v *value.Value) {
 	variables := p.Deployed.Variables(deploy.OwnerOf(v.Field))
 	if variables == nil {
@@ -141,7 +152,7 @@ func reportExpressions(p *Pass, v *value.Value) {
 	via := variables.Via
 	for i, e := range faults {
 		if e.fault == unknownVariable {
-			faults[i].nearest = names.Akin(e.Name, slices.Sorted(maps.Keys(variables.Names)))
+			faults[i].nearest = meantBy(e.Name, variables)
 			via = slices.Concat(variables.Via, variables.Sources)
 		}
 	}

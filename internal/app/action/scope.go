@@ -102,7 +102,7 @@ func (s *Scope) compare(c comparison) error {
 	if err := cmp.Or(err, s.repo.FindMissing(c.base, c.tip, c.content)); err != nil {
 		return err
 	}
-	s.repo.FetchAhead(changes, value.Selects)
+	s.repo.FetchAhead(changes, c.content, value.Selects)
 	if c.content != c.tip {
 		head, err := s.repo.Tree(c.content)
 		if err != nil {

@@ -53,7 +53,7 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 	for name, files := range map[string]testkit.Files{
 		"PEM that a remote chart may want indented": {"a.yaml": release + block("ca: |", indented, 6)},
 		"the same in a file of any name":            {"prod.yaml": block("ca: |", indented, 2)},
-		"a template that does not render":           chart(configMap("a", quotedCA+"\n  b: {{ required `` .Values.b }}"), values),
+		"a template that does not render":           chart(configMap("a", quotedCA+"\n  b: {{ fail `` }}"), values),
 		"an object that values make immutable":      chart(configMap("a", quotedCA+"\nimmutable: {{ .Values.fixed }}"), values+"fixed: false\n"),
 		"an immutable generator":                    {"kustomization.yaml": fixedCA, "ca.crt": unended},
 		"a merge into one": {
@@ -95,7 +95,8 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 		}
 	})
 	t.Run("a fix that a render proves is made", func(t *testing.T) {
-		if output, status := run(t, chart(configMap("a", quotedCA), values), "--fix"); status != exitClean || !strings.Contains(output, "values.yaml: fixed") {
+		template := configMap("a", quotedCA+"\n  b: {{ required `` .Values.b | quote }}")
+		if output, status := run(t, chart(template, values), "--fix"); status != exitClean || !strings.Contains(output, "values.yaml: fixed") {
 			t.Error(output)
 		}
 	})

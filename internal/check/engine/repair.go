@@ -22,7 +22,7 @@ var ErrImmutable = errors.New("the object is immutable, so the next apply would 
 // changesStoredBytes is false where only the spelling changes, or the API server refuses the object today.
 func (c *cause) changesStoredBytes() bool {
 	isEncoding := c.In.Decoder == schema.APIServer && (c.Case.Severity == rules.Error || c.Case.Fix == rules.Safe)
-	isRefusedType := c.In.IsScalar() && c.In.Node.Type != document.String
+	isRefusedType := c.In.IsScalar() && (c.In.Node.Type != document.String || (c.Spelling == document.Quoted && c.Case.Severity == rules.Error))
 	return !isEncoding && !isRefusedType && (c.Repaired != c.In.Text || c.Spelling != document.AsBefore)
 }
 

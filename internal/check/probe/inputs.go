@@ -114,7 +114,7 @@ func (p *prober) takesText(in *input) bool {
 	case nil:
 		return in.kind == freeForm || !isTyped(p.describe(in.key).example)
 	case string:
-		if in.kind == password && isSwitch(given) {
+		if in.kind == password && names.IsSwitch(given) {
 			return false
 		}
 		return in.kind != certificate || given == "" || pem.HasMarker(given) || strings.ContainsAny(given, text.Spaces)
@@ -139,8 +139,4 @@ func (p *prober) namesSecretOrKey(in *input) bool {
 }
 
 // isTyped reports whether an example is a boolean, a structure or a path.
-func isTyped(example string) bool { return isSwitch(example) || text.Is(example, 0, "{[/") }
-
-func isSwitch(s string) bool {
-	return slices.Contains(strings.Fields("true false yes no on off enabled disabled"), strings.ToLower(s))
-}
+func isTyped(example string) bool { return names.IsSwitch(example) || text.Is(example, 0, "{[/") }

@@ -12,10 +12,9 @@ const (
 	maxLeftovers = 100
 	maxKeys      = 16
 
-	// For one input: the ways to the output, the sets of values, and the failures that one set is mended for.
+	// For one input: the ways to the output, and the sets of values.
 	maxFlows  = 64
 	maxTrials = 8
-	maxMends  = 16
 
 	// For one rendering.
 	maxLayers   = 6

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -58,24 +57,8 @@ func (p *prober) attempt(c *helm.Chart, template string, overrides ...helm.Value
 	return r
 }
 
-// mended renders a template, and adds to the settings for as long as that gets it further.
 func (p *prober) mended(template string, settings dataflow.Settings) (*helm.Rendered, dataflow.Settings) {
-	for range maxMends {
-		r := p.attempt(p.chart, template, settings.Values())
-		if r == nil || r.Err == nil {
-			return r, settings
-		}
-		failure, hasPlace := errors.AsType[*helm.Failure](r.Err)
-		if !hasPlace {
-			break
-		}
-		more, changed := p.walker.Mend(failure.File, failure.Span, settings)
-		if !changed {
-			break
-		}
-		settings = more
-	}
-	return nil, settings
+	return p.walker.Mended(settings, func(values helm.Values) *helm.Rendered { return p.attempt(p.chart, template, values) })
 }
 
 // probe looks for settings that take the input along each of its flows.

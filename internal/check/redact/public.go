@@ -25,7 +25,7 @@ func (j *Judge) isPublic(v *value.Value) bool {
 		return false
 	}
 	word := strings.TrimSpace(v.Text)
-	return v.Node.Type == document.Boolean || word == "true" || word == "false" || names.IsPublic(nameOf(v.Field), word)
+	return v.Node.Type == document.Boolean || names.IsSwitch(word) || names.IsPublic(nameOf(v.Field), word)
 }
 
 // inSecretPlace is Secret without the guesses from names, which a reference to a Secret would meet too.

@@ -53,7 +53,7 @@ func (p Prover) Prove(file, edited string, rule *rules.Rule) error {
 	verdict := engine.ErrUnseen
 	for i := range before.releases {
 		old, now := before.releases[i].Overrides, after.releases[i].Overrides
-		ways, unproved := before.waysTo(changedKeys(nil, before.chart.Values(old...), after.chart.Values(now...)))
+		ways, unproved := before.waysTo(old, changedKeys(nil, before.chart.Values(old...), after.chart.Values(now...)))
 		for _, way := range ways {
 			changed, err := before.compare(before.chart.RenderAll(append(slices.Clip(old), way)...), after.chart.RenderAll(append(slices.Clip(now), way)...), rule)
 			if err != nil {
@@ -86,7 +86,8 @@ func changedKeys(above dataflow.Key, before, after helm.Values) (keys []dataflow
 }
 
 // waysTo are further values with which the templates print some keys. The first adds nothing.
-func (m *mapper) waysTo(keys []dataflow.Key) (ways []helm.Values, readers []string) {
+// readers are the templates that should then show an edit to those keys.
+func (m *mapper) waysTo(given []helm.Values, keys []dataflow.Key) (ways []helm.Values, readers []string) {
 	ways = []helm.Values{nil}
 	isEdited := func(key dataflow.Key) bool {
 		return slices.ContainsFunc(keys, func(edited dataflow.Key) bool { return edited.Holds(key) || key.Holds(edited) })
@@ -96,8 +97,13 @@ func (m *mapper) waysTo(keys []dataflow.Key) (ways []helm.Values, readers []stri
 			break
 		}
 		for _, flow := range m.walker().Flows(name, isEdited) {
-			readers = append(readers, name)
-			settings := slices.DeleteFunc(m.walker().Reach(flow, nil), func(s dataflow.Setting) bool { return isEdited(s.Key) })
+			if !flow.Calls("trim", "trimSuffix") { // which may leave nothing of the edit
+				readers = append(readers, name)
+			}
+			_, settings := m.walker().Mended(m.walker().Reach(flow, nil), func(way helm.Values) *helm.Rendered {
+				return m.chart.Render(name, append(slices.Clip(given), way)...)
+			})
+			settings = slices.DeleteFunc(settings, func(s dataflow.Setting) bool { return isEdited(s.Key) })
 			way := settings.Values()
 			isKnown := slices.ContainsFunc(ways, func(known helm.Values) bool { return reflect.DeepEqual(known, way) })
 			if len(settings) > 0 && !isKnown && len(ways) < maxWays {

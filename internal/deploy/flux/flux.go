@@ -63,10 +63,10 @@ func (l *layout) unitOf(s *placedSync) deploy.Unit {
 		s.build, l.byBuild[b] = b, s
 		b.Kustomized, b.Read = true, []string{s.at.Path}
 		for _, file := range files {
-			b.Add(deploy.Input{Path: file, Entry: s.pathAt})
+			b.Add(deploy.Input{Path: file, Entry: s.at.Opening()})
 		}
 	}
-	return deploy.Unit{Root: s.at, Steps: []deploy.Step{read, l.graph.Step(s.pathAt, kustomized...)}}
+	return deploy.Unit{Root: s.at, Steps: []deploy.Step{read, l.graph.Step(s.at.Opening(), kustomized...)}}
 }
 
 // declared is the unit of the files that only the settings know to be substituted.

@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -34,7 +33,6 @@ type sync struct {
 	labels, annotations map[string]string
 	// path is a folder of source, and components are relative to it.
 	source, path string
-	pathAt       deploy.Place
 	components   []string
 	postBuild    postBuild
 }
@@ -114,16 +112,13 @@ func readSync(object *value.Field) sync {
 	return sync{
 		at: deploy.PlaceOf(object), name: metadata.Get("name").Text(), labels: texts(metadata.Get("labels")), annotations: texts(metadata.Get("annotations")),
 		source: spec.Get("sourceRef").Get("name").Text(), path: spec.Get("path").Text(), components: spec.Get("components").Texts(),
-		postBuild: readPostBuild(object), pathAt: deploy.PlaceOf(cmp.Or(object.Get("spec").Get("path"), object)),
+		postBuild: readPostBuild(object),
 	}
 }
 
 // readPostBuild reads that of a Kustomization, or of a strategic patch to one.
 func readPostBuild(object *value.Field) postBuild {
 	p := postBuild{at: deploy.PlaceOf(object)}
-	if f := object.Get("spec").Get("postBuild"); f != nil {
-		p.at = deploy.PlaceOf(f)
-	}
 	section := object.Node.Get("spec").Get("postBuild")
 	for key, variable := range section.Get("substitute").Pairs() {
 		p.names = append(p.names, key.Text())

@@ -19,14 +19,14 @@ func (l *layout) substitute(s *placedSync) {
 	s.isSubstituted = true // a sync may deploy its own file
 	var via []deploy.Place
 	if !s.postBuild.isEmpty() {
-		via = append(via, s.postBuild.at)
+		via = append(via, s.at.Opening())
 	}
 	// A patch may reach more syncs than can be told, so the variables of every patch count as defined.
 	postBuilds := []postBuild{s.postBuild}
 	for _, p := range l.patches {
 		postBuilds = append(postBuilds, p.postBuild)
 		if l.reaches(p, s) {
-			via = append(via, p.at)
+			via = append(via, p.at.Opening())
 		}
 	}
 	if via != nil {
@@ -158,7 +158,7 @@ func (l *layout) variablesIn(postBuilds []postBuild) *deploy.Variables {
 			added[provider] = true
 			add(deploy.AllKeys(l.providers[provider]))
 			for _, keys := range l.providers[provider] {
-				v.Sources = append(v.Sources, keys.At)
+				v.Sources = append(v.Sources, keys.At.Opening())
 			}
 		}
 	}

@@ -35,13 +35,15 @@ func (r *Repo) FindMissing(commits ...string) error {
 	return err
 }
 
-// FetchAhead gets the blobs of the changed files, and of any others that are wanted, in one request.
-func (r *Repo) FetchAhead(c *Changes, isWanted func(path string) bool) {
-	if len(r.blobs.missing) > 0 {
-		changed := repo.PathsOf(c.Changed)
-		wanted := repo.Filter(c.After.Files(), func(path string) bool { return changed[path] || isWanted(path) })
-		_ = r.fetchBlobs(slices.Concat(c.stored.idsOf(wanted), c.old.idsOf(c.old.Files()))...) // each read says so
+// FetchAhead gets in one request the blobs of the changed files, also as another commit has them, and of any others that are wanted.
+// Each read says so if that failed.
+func (r *Repo) FetchAhead(c *Changes, commit string, isWanted func(path string) bool) {
+	if len(r.blobs.missing) == 0 {
+		return
 	}
+	other, _ := r.tree(commit)
+	wanted := slices.Concat(c.Changed, repo.Filter(c.stored.Files(), isWanted))
+	_ = r.fetchBlobs(slices.Concat(c.stored.idsOf(wanted), c.old.idsOf(c.old.Files()), other.idsOf(c.Changed))...)
 }
 
 // fetchBlobs asks for those that are missing, as git itself would.

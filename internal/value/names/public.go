@@ -45,6 +45,11 @@ func IsPublic(name, value string) bool {
 	return false
 }
 
+// IsSwitch reports whether a value only turns something on or off.
+func IsSwitch(value string) bool {
+	return slices.Contains(strings.Fields("true false yes no on off enabled disabled"), strings.ToLower(value))
+}
+
 // IsReference reports whether a value has the shape of the name of an object, a key or a file.
 // Such names often have a hash or a word such as ed25519 in them, but never are one long token.
 func IsReference(value string) bool {

@@ -8,8 +8,10 @@ const (
 	maxSearched    = 10_000_000
 
 	deepest = 200
-	maxKey  = 16
-	maxName = 256
+	// maxMends is for the failures that one set of values is mended for.
+	maxMends = 16
+	maxKey   = 16
+	maxName  = 256
 	// MaxFlows is for one template.
 	MaxFlows = 1000
 )

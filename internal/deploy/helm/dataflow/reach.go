@@ -1,8 +1,10 @@
 package dataflow
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
@@ -64,4 +66,25 @@ func (w *Walker) Mend(file string, action text.Span, settings Settings) (mended 
 		}
 	})
 	return mended, !mended.hasKeysOf(settings)
+}
+
+// Mended renders with some settings, and adds to them for as long as that gets a template further. render may give nil to stop.
+// The rendering is nil if it still fails.
+func (w *Walker) Mended(settings Settings, render func(helm.Values) *helm.Rendered) (*helm.Rendered, Settings) {
+	for range maxMends {
+		r := render(settings.Values())
+		if r == nil || r.Err == nil {
+			return r, settings
+		}
+		failure, hasPlace := errors.AsType[*helm.Failure](r.Err)
+		if !hasPlace {
+			break
+		}
+		more, changed := w.Mend(failure.File, failure.Span, settings)
+		if !changed {
+			break
+		}
+		settings = more
+	}
+	return nil, settings
 }
