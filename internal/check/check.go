@@ -40,6 +40,9 @@ type Request struct {
 	// OnlyNew drops the findings that Base has too.
 	OnlyNew bool
 
+	// Fix has the check work out the first round of fixes too, which spares Fix a reading. A file with edits then has no findings.
+	Fix rules.Fix
+
 	// Values are the files that the charts in ValuesFor are rendered with, in place of those that the settings give.
 	Values    []string
 	ValuesFor repo.Paths
@@ -91,6 +94,7 @@ func Check(ctx context.Context, request *Request) (*Result, error) {
 	base := sync.OnceValue(func() *run {
 		return open(request, *request.Base, now.repository.OpenBeside(request.Base.Snapshot, request.Changed))
 	})
+	now.fix = request.Fix
 	scope := now.scope(request.Paths, base)
 	result := now.diagnose(ctx, scope)
 	old := map[string]tally{}

@@ -29,7 +29,7 @@ func Fix(ctx context.Context, request *Request, result *Result, snapshot repo.Sn
 	pending := scope{}
 	for _, file := range result.Files {
 		f.files[file.Path], f.hidden[file.Path] = file, file.hidden
-		if slices.ContainsFunc(file.Findings, func(d engine.Diagnostic) bool { return grade.Makes(d.Fix, d.Severity) }) {
+		if len(file.Edits) > 0 || slices.ContainsFunc(file.Findings, func(d engine.Diagnostic) bool { return grade.Makes(d.Fix, d.Severity) }) {
 			pending[file.Path] = true
 		}
 	}
@@ -43,10 +43,14 @@ func Fix(ctx context.Context, request *Request, result *Result, snapshot repo.Sn
 		state := State{repo.With(snapshot, f.texts()), request.Settings}
 		r = open(request, state, unedited.OpenBeside(state.Snapshot, repo.PathsOf(slices.Collect(maps.Keys(f.repairs)))))
 		r.fix, r.repairs, r.hidden = grade, f.repairs, f.hidden
-		if round > 0 {
-			pending = f.scopeOf(r, edited)
+		switch {
+		case round > 0:
+			edited = f.take(r, r.diagnose(ctx, f.scopeOf(r, edited)).Files)
+		case request.Fix == grade:
+			edited = f.take(r, result.Files)
+		default:
+			edited = f.take(r, r.diagnose(ctx, pending).Files)
 		}
-		edited = f.take(r, r.diagnose(ctx, pending).Files)
 	}
 	return f.conclude(r, result, edited)
 }

@@ -64,6 +64,12 @@ func (s *scanner) fix(ctx context.Context, r *root, result *Result) {
 			s.dropRepaired(stored, now)
 		}
 	}
+	// A file whose fixes were not made has yet to show its findings.
+	if slices.ContainsFunc(r.result.Files, func(file *check.File) bool { return len(file.Edits) > 0 }) {
+		r.Fix = rules.NoFix
+		r.result, _ = check.Check(ctx, &r.Request) // only a base can fail
+		r.result.Gaps = fixed.Gaps
+	}
 }
 
 // withWorkingFiles is the index or a commit, with the working file in place of each that has a finding.

@@ -65,6 +65,9 @@ func Run(ctx context.Context, request *Request) (*Result, error) {
 	charts := 0
 	for i, r := range roots {
 		r.Secrets = secretsIn(r, roots[:i])
+		if r.Base == nil && !s.Diff {
+			r.Fix = s.Fix
+		}
 		r.result, err = check.Check(ctx, &r.Request)
 		if err != nil {
 			return nil, err
