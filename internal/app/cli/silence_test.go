@@ -58,6 +58,7 @@ func TestNoFalseAlarm(t *testing.T) {
 	recorded := "# Source: kiln/templates/a.yaml\n" + configMap("settings", "soak: a") + "---\n" + testkit.Reader("a", "heat")
 	for name, files := range map[string]testkit.Files{
 		"a marker that Helm splits at":  chart(configMap("a", "a: b")+"---"+configMap("b", "a: {{ quote 1 }}"), ""),
+		"an input that names a key":     chart(configMap("a", "a.yaml: |{{ range .Values.agents }}\n    - secretKey: {{ .secretKey }}{{ end }}"), "agents: []\n# - secretKey: PATH\n#   secretName: a\n"),
 		"a function of werf":            chart(`a: {{ werf_secret_file "a" }}`, ""),
 		"recorded test output":          {"test/baseline/a.yaml": recorded, "functional_tests/a.yaml": recorded},
 		"placeholders in capitals":      {"a.yaml": testkit.Object("Secret", "a", "data: {a: '[REDACTED]', b: YOUR.CERT.HERE, tls.crt: REPLACED}")},

@@ -127,8 +127,9 @@ func (p *prober) takesText(in *input) bool {
 // namesSecretOrKey reports whether an input such as secretKey points at a credential, and holds none.
 func (p *prober) namesSecretOrKey(in *input) bool {
 	has := func(sibling string) bool {
-		_, found := in.key.Parent().Child(sibling).In(p.defaults)
-		return found
+		key := in.key.Parent().Child(sibling)
+		_, found := key.In(p.defaults)
+		return found || p.describe(key).found
 	}
 	given, _ := in.key.In(p.defaults)
 	example, _ := given.(string)
