@@ -122,6 +122,7 @@ func (r *run) checkFile(f *File, charts *charts) {
 	options.StringDefault = func(chart string, keys []string) (deploy.Place, bool) {
 		return helm.StringDefault(r.repository, f.Path, chart, keys)
 	}
+	options.HasImmutable = func(chart string) bool { return helm.HasImmutable(r.repository, chart) }
 	if !f.Selected {
 		options.Lock = errUnselected
 	} else if r.Lock != nil {

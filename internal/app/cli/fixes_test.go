@@ -55,6 +55,7 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 		"the same in a file of any name":            {"prod.yaml": block("ca: |", indented, 2)},
 		"a template that does not render":           chart(configMap("a", quotedCA+"\n  b: {{ fail `` }}"), values),
 		"an object that values make immutable":      chart(configMap("a", quotedCA+"\nimmutable: {{ .Values.fixed }}"), values+"fixed: false\n"),
+		"a release of a chart with one":             with(chart(configMap("a", quotedCA+"\nimmutable: true"), ""), "hr.yaml", release+block("ca: |-", unended, 6)+"  chart: {spec: {chart: ./}}\n"),
 		"an immutable generator":                    {"kustomization.yaml": fixedCA, "ca.crt": unended},
 		"a merge into one": {
 			"base/kustomization.yaml": strings.Replace(fixedCA, "files: [ca.crt]", "literals: [a=b]", 1), "prod/ca.crt": unended,

@@ -26,6 +26,8 @@ type Options struct {
 	Lock error
 	// Prove says why the file may not get a new text, by what else is built from it. It may be nil.
 	Prove func(edited string, rule *rules.Rule) error
+	// HasImmutable reports whether a chart that an object gives values to may print an immutable object. It may be nil.
+	HasImmutable func(chart string) bool
 	// Repair has the fixes of earlier rounds. It may be nil.
 	Repair *Repair
 

@@ -27,6 +27,11 @@ func (c *cause) changesStoredBytes() bool {
 }
 
 func (p *pass) isImmutable(f *value.Field) bool {
+	for above := f; above.Doc != nil && p.options.HasImmutable != nil; above = above.Up() {
+		if chart, _, _ := above.ValuesPath(); above.Type.InValues && chart != "" {
+			return p.options.HasImmutable(chart)
+		}
+	}
 	host := f.Host()
 	mayBeEntry := host.Type.Role.IsEntry() || host.Type.Holds == schema.Patch || host.Doc.IsPatch()
 	return f.IsImmutable() || (mayBeEntry && p.options.Deployed.IsImmutable(deploy.OwnerOf(host).ID))

@@ -15,7 +15,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
-	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -23,9 +22,6 @@ var (
 	errBreaksChart = errors.New("the chart that reads it would then fail, or print something else in its place")
 	errUnrendered  = errors.New("a template reads it, and no render shows what that makes of the fix")
 )
-
-// mayBeImmutable matches a template in which any values can make an object so.
-var mayBeImmutable = text.Pattern(`(?m)^immutable: *[^f\s]`)
 
 // maxWays bounds the sets of values that lead to the uses of an edited value.
 const maxWays = 8
@@ -150,7 +146,7 @@ func (m *mapper) compareFields(before, after *helm.Rendered) (sameShape, changes
 	if slices.ContainsFunc(old, func(d *value.Document) bool { return d.Err != nil }) {
 		return true, false
 	}
-	hasSwitch := mayBeImmutable().MatchString(m.chart.Source(before.Template))
+	hasSwitch := helm.MayBeImmutable(m.chart.Source(before.Template))
 	var same func(a, b *value.Document) bool
 	same = func(a, b *value.Document) bool {
 		sameFields := slices.EqualFunc(a.Fields, b.Fields, func(x, y *value.Field) bool {

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"path"
+	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
@@ -58,4 +59,15 @@ func Overriders(r *deploy.Repository, paths repo.Paths) []string {
 		return nil
 	}
 	return repo.Filter(r.Search("HelmRelease", "Application"), func(file string) bool { return text.ContainsAny(r.Text(file), charts...) })
+}
+
+var immutableKey = text.Pattern(`(?m)^immutable: *[^f\s]`)
+
+// MayBeImmutable reports whether any values can make a template's object so.
+func MayBeImmutable(template string) bool { return immutableKey().MatchString(template) }
+
+// HasImmutable reports whether a folder from the root is a chart with such a template.
+func HasImmutable(r *deploy.Repository, chart string) bool {
+	templates := repo.Below(r.Files(), path.Join(chart, TemplatesFolder))
+	return slices.ContainsFunc(templates, func(file string) bool { return MayBeImmutable(r.Text(file)) })
 }
