@@ -122,13 +122,13 @@ func (r *Request) hasPartIn(file *File, d engine.Diagnostic) bool {
 
 // isAskedFor is false for a place that a change to its file has left as it was.
 func (r *Request) isAskedFor(place deploy.Place) bool {
-	if !r.Changed[place.Path] || place.Span.Len() <= 0 {
-		return r.Paths.Covers(place.Path)
+	isCovered := r.Paths.Covers(place.Path)
+	if !isCovered || !r.Changed[place.Path] || place.Span.Len() <= 0 {
+		return isCovered
 	}
 	now, _ := r.Read(place.Path)
 	before, _ := r.Base.Read(place.Path)
-	isKept := place.Span.End <= len(now) && strings.Contains(before, place.Span.Of(now))
-	return r.Paths.Covers(place.Path) && !isKept
+	return place.Span.End > len(now) || !strings.Contains(before, place.Span.Of(now))
 }
 
 // filter keeps the findings that the paths have a part in, or have caused. It counts the errors and warnings that OnlyNew drops.

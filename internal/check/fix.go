@@ -37,20 +37,21 @@ func Fix(ctx context.Context, request *Request, result *Result, snapshot repo.Sn
 		return result, nil
 	}
 	unedited := deploy.Open(snapshot, &deploy.Cache{})
-	var r *run
-	var edited repo.Paths
-	for round := 0; round == 0 || (len(edited) > 0 && round < maxRounds); round++ {
+	withEdits := func() *run {
 		state := State{repo.With(snapshot, f.texts()), request.Settings}
-		r = open(request, state, unedited.OpenBeside(state.Snapshot, repo.PathsOf(slices.Collect(maps.Keys(f.repairs)))))
+		r := open(request, state, unedited.OpenBeside(state.Snapshot, repo.PathsOf(slices.Collect(maps.Keys(f.repairs)))))
 		r.fix, r.repairs, r.hidden = grade, f.repairs, f.hidden
-		switch {
-		case round > 0:
-			edited = f.take(r, r.diagnose(ctx, f.scopeOf(r, edited)).Files)
-		case request.Fix == grade:
-			edited = f.take(r, result.Files)
-		default:
-			edited = f.take(r, r.diagnose(ctx, pending).Files)
-		}
+		return r
+	}
+	first := result.Files
+	if request.Fix != grade {
+		first = withEdits().diagnose(ctx, pending).Files
+	}
+	edited := f.take(snapshot, first)
+	var r *run
+	for round := 1; len(edited) > 0 && round < maxRounds; round++ {
+		r = withEdits()
+		edited = f.take(snapshot, r.diagnose(ctx, f.scopeOf(r, edited)).Files)
 	}
 	return f.conclude(r, result, edited)
 }
@@ -84,7 +85,7 @@ func (f *fixer) scopeOf(r *run, edited repo.Paths) scope {
 
 // take makes the edits of a round, and gives the files that have to be checked again.
 // Those of a chart's actions wait until no other file changes, since the renders that proved them read the others.
-func (f *fixer) take(r *run, files []*File) repo.Paths {
+func (f *fixer) take(unedited repo.Snapshot, files []*File) repo.Paths {
 	editsValues := slices.ContainsFunc(files, func(file *File) bool { return len(file.Edits) > 0 && !file.EditsActions })
 	edited := repo.Paths{}
 	for _, file := range files {
@@ -97,7 +98,7 @@ func (f *fixer) take(r *run, files []*File) repo.Paths {
 			continue
 		}
 		if f.repairs[file.Path] == nil {
-			content, _ := r.state.Read(file.Path) // it has just been read
+			content, _ := unedited.Read(file.Path) // it has just been read
 			f.repairs[file.Path] = engine.NewRepair(content)
 		}
 		f.repairs[file.Path].Add(file.Result)
@@ -105,7 +106,7 @@ func (f *fixer) take(r *run, files []*File) repo.Paths {
 	return edited
 }
 
-// conclude leaves alone the files whose fixes do not settle.
+// conclude leaves alone the files whose fixes do not settle. r is the last round, and nil only if there are no repairs.
 func (f *fixer) conclude(r *run, first *Result, unsettled repo.Paths) (*Result, []Repair) {
 	result := *first
 	result.Files = slices.Clone(first.Files)

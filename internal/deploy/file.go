@@ -39,10 +39,8 @@ func (f *File) IsDeployed() bool {
 func (f *File) IsImmutable(object ID) bool {
 	return slices.ContainsFunc(f.Inputs, func(in *Input) bool {
 		isImmutable, keepsName := false, false
-		for _, pattern := range object.Patterns() {
-			for _, keys := range in.Build.objects().byID[pattern] {
-				isImmutable, keepsName = isImmutable || keys.Immutable, keepsName || keys.KeepsName
-			}
+		for _, keys := range in.Build.keysOf(object) {
+			isImmutable, keepsName = isImmutable || keys.Immutable, keepsName || keys.KeepsName
 		}
 		return isImmutable && keepsName
 	})

@@ -84,6 +84,14 @@ func (b *Build) indexObjects() *objectIndex {
 	return index
 }
 
+// keysOf lists what the inputs give to an object, in any namespace.
+func (b *Build) keysOf(object ID) (all []placedKeys) {
+	for _, pattern := range object.Patterns() {
+		all = append(all, b.objects().byID[pattern]...)
+	}
+	return all
+}
+
 // delivers reports whether this reading of a file is the one that gives an object. Each generator has a reading of its own.
 func (in *Input) delivers(object Name) bool {
 	if in.IsGenerated() {
@@ -105,13 +113,11 @@ type Object struct {
 func (in *Input) Resolve(r Reference) (o Object) {
 	var all []Keys
 	isOpaque := in.Opaque
-	for _, pattern := range r.Patterns() {
-		for _, found := range in.Build.objects().byID[pattern] {
-			if found.input.in(found.Namespace).meets(in.in(r.Namespace)) {
-				all = append(all, found.Keys)
-				o.Via = slices.Concat(o.Via, []Place{found.At}, found.input.Via())
-				isOpaque = isOpaque || found.input.Opaque
-			}
+	for _, found := range in.Build.keysOf(r.ID) {
+		if found.input.in(found.Namespace).meets(in.in(r.Namespace)) {
+			all = append(all, found.Keys)
+			o.Via = slices.Concat(o.Via, []Place{found.At}, found.input.Via())
+			isOpaque = isOpaque || found.input.Opaque
 		}
 	}
 	o.Keys, o.Complete = AllKeys(all)

@@ -149,3 +149,23 @@ func (r *root) compare(changes *git.Changes, changed []string) {
 	r.Changed = repo.PathsOf(changed)
 	r.Base = &check.State{Snapshot: changes.Before(r.Snapshot, changed)}
 }
+
+// lay adds some files from outside to each state of the root.
+func (r *root) lay(contents map[string]string) {
+	if len(contents) == 0 {
+		return
+	}
+	r.Snapshot = repo.With(r.Snapshot, contents)
+	if r.Base != nil {
+		r.Base.Snapshot = repo.With(r.Base.Snapshot, contents)
+	}
+}
+
+// single is the snapshot of one file of the system under a name. It is read at once, since it may be a pipe.
+func single(name, file string) repo.Snapshot {
+	content, err := repo.ReadFile(file)
+	if err != nil {
+		return repo.Unreadable([]string{name}, err)
+	}
+	return repo.Texts(map[string]string{name: content})
+}

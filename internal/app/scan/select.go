@@ -47,6 +47,10 @@ type argument struct {
 	mode        fs.FileMode
 }
 
+func (a argument) staysInRoot(current string) bool {
+	return !repo.IsOutside(repo.Relative(rootOf(filepath.Dir(a.place), current, false), a.path))
+}
+
 func (s *scanner) locate(name string) (a argument, err error) {
 	given := repo.Absolute(s.Dir, name)
 	a = argument{name: repo.Relative(s.Dir, given), place: repo.InRealFolder(given)}
@@ -121,8 +125,7 @@ func (s *scanner) rootAround(dir string, isWalked bool) *root {
 
 // selectFile takes a pipe, or a file that a link leads out to, by itself, so that it brings no generator's source along.
 func (s *scanner) selectFile(a argument) (r *root, name string) {
-	isInRoot := !repo.IsOutside(repo.Relative(rootOf(filepath.Dir(a.place), s.Dir, false), a.path))
-	if s.AsWalk || (a.mode.IsRegular() && isInRoot) {
+	if s.AsWalk || (a.mode.IsRegular() && a.staysInRoot(s.Dir)) {
 		r = s.rootAround(filepath.Dir(a.path), false)
 	} else {
 		r = s.newRoot(filepath.Dir(a.path), single(filepath.Base(a.path), repo.Absolute(s.Dir, a.name)))

@@ -23,17 +23,13 @@ func ReadSettings(file string) (*config.Settings, error) {
 	return config.Parse(content, filepath.Dir(repo.InRealFolder(file)))
 }
 
-// outerSettings finds the settings for the files of a root that have none in it. The search ends at a repository that is no part of another.
+// outerSettings finds the settings for the files of a root that have none in it.
 // Those of the current folder are for what belongs nowhere, such as rendered output.
 func (s *scanner) outerSettings(r *root) (given config.Given, err error) {
 	given = s.Settings
 	file := s.SettingsFile
 	if !given.Replaces {
-		top := repo.RepositoryRoot(r.dir)
-		outer := repo.RepositoryRoot(filepath.Dir(top))
-		if top != "" && outer != "" && (r.nested || repo.IsSubmodule(top) || outer == repo.RepositoryRoot(s.Dir)) {
-			top = outer
-		}
+		top := s.settingsLimit(r)
 		file = FindSettings(r.dir, top)
 		if file == "" && top == "" {
 			file = s.SettingsFile
@@ -52,6 +48,19 @@ func (s *scanner) outerSettings(r *root) (given config.Given, err error) {
 		return given, fmt.Errorf("%s: %w", r.Name(name), err)
 	}
 	return given, nil
+}
+
+// settingsLimit is the root's repository, or the one that this is a part of. It is empty outside any.
+func (s *scanner) settingsLimit(r *root) string {
+	top := repo.RepositoryRoot(r.dir)
+	if top == "" {
+		return ""
+	}
+	outer := repo.RepositoryRoot(filepath.Dir(top))
+	if outer != "" && (r.nested || repo.IsSubmodule(top) || outer == repo.RepositoryRoot(s.Dir)) {
+		return outer
+	}
+	return top
 }
 
 // readSettings gives each state of a root its own.
@@ -115,63 +124,6 @@ func (s *scanner) addReleases(r *root) error {
 	}
 	r.lay(beside)
 	return nil
-}
-
-// addValues takes the files of --values. With changed files, one that the repository has is read as the others are.
-func (s *scanner) addValues(r *root) error {
-	if len(s.Values) == 0 {
-		return nil
-	}
-	isChange := s.AsWalk || s.Changes != nil
-	r.ValuesFor = maps.Clone(r.Paths)
-	if isChange {
-		r.ValuesFor = repo.Paths{".": true}
-	}
-	for _, given := range s.Values {
-		file := repo.RealPath(repo.Absolute(s.Dir, given))
-		name := repo.Relative(r.dir, file)
-		content, err := repo.Follow(r, name)
-		if err != nil {
-			content, err = s.readOnce(repo.Absolute(s.Dir, given))
-			r.lay(map[string]string{name: content})
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", given, repo.Cause(err))
-		}
-		if _, err := helm.ParseValues(given, helm.Decoded(helm.DefaultsFile, content)); err != nil {
-			return fmt.Errorf("--values: %w", err)
-		}
-		r.Values = append(r.Values, name)
-		if !isChange {
-			r.Paths[name], r.Named[name] = true, true
-		}
-	}
-	return nil
-}
-
-// lay adds some files from outside to each state of the root.
-func (r *root) lay(contents map[string]string) {
-	if len(contents) == 0 {
-		return
-	}
-	r.Snapshot = repo.With(r.Snapshot, contents)
-	if r.Base != nil {
-		r.Base.Snapshot = repo.With(r.Base.Snapshot, contents)
-	}
-}
-
-// readOnce is for what may be a pipe, and is needed by several roots.
-func (s *scanner) readOnce(file string) (string, error) {
-	return s.pipes.Get(file, func() repo.Snapshot { return single("file", file) }).Read("file")
-}
-
-// single is the snapshot of one file of the system under a name. It is read at once, since it may be a pipe.
-func single(name, file string) repo.Snapshot {
-	content, err := repo.ReadFile(file)
-	if err != nil {
-		return repo.Unreadable([]string{name}, err)
-	}
-	return repo.Texts(map[string]string{name: content})
 }
 
 // FindSettings looks for the settings file from dir upward, as far as root, or without end if root is empty.
