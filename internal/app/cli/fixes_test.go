@@ -56,7 +56,11 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 		"a template that does not render":           chart(configMap("a", quotedCA+"\n  b: {{ fail `` }}"), values),
 		"an object that values make immutable":      chart(configMap("a", quotedCA+"\nimmutable: {{ .Values.fixed }}"), values+"fixed: false\n"),
 		"a release of a chart with one":             with(chart(configMap("a", quotedCA+"\nimmutable: true"), ""), "hr.yaml", release+block("ca: |-", unended, 6)+"  chart: {spec: {chart: ./}}\n"),
-		"an immutable generator":                    {"kustomization.yaml": fixedCA, "ca.crt": unended},
+		"one among a release's values": {
+			"a.yaml": release + "extra:\n      apiVersion: v1\n      kind: ConfigMap\n      metadata: {name: a}\n      immutable: true\n      data:\n        " +
+				block("ca.crt: |-", unended, 10) + "  chart: {spec: {chart: remote}}\n",
+		},
+		"an immutable generator": {"kustomization.yaml": fixedCA, "ca.crt": unended},
 		"a merge into one": {
 			"base/kustomization.yaml": strings.Replace(fixedCA, "files: [ca.crt]", "literals: [a=b]", 1), "prod/ca.crt": unended,
 			"prod/kustomization.yaml": "resources: [../base]\nconfigMapGenerator: [{name: ca, behavior: merge, files: [ca.crt]}]\n",

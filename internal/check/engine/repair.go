@@ -26,15 +26,19 @@ func (c *cause) changesStoredBytes() bool {
 	return !isEncoding && !isRefusedType && (c.Repaired != c.In.Text || c.Spelling != document.AsBefore)
 }
 
+// isImmutable asks the field's own object, the builds that have it, and the chart that it is a value for.
 func (p *pass) isImmutable(f *value.Field) bool {
+	host := f.Host()
+	mayBeEntry := host.Type.Role.IsEntry() || host.Type.Holds == schema.Patch || host.Doc.IsPatch()
+	if f.IsImmutable() || (mayBeEntry && p.options.Deployed.IsImmutable(deploy.OwnerOf(host).ID)) {
+		return true
+	}
 	for above := f; above.Doc != nil && p.options.HasImmutable != nil; above = above.Up() {
 		if chart, _, _ := above.ValuesPath(); above.Type.InValues && chart != "" {
 			return p.options.HasImmutable(chart)
 		}
 	}
-	host := f.Host()
-	mayBeEntry := host.Type.Role.IsEntry() || host.Type.Holds == schema.Patch || host.Doc.IsPatch()
-	return f.IsImmutable() || (mayBeEntry && p.options.Deployed.IsImmutable(deploy.OwnerOf(host).ID))
+	return false
 }
 
 // repair gives each cause its verified edit or the reason that it has none, and notes the edits that the run asks for.
