@@ -104,7 +104,7 @@ func (r *run) prover(file string) func(edited string, rule *rules.Rule) error {
 	for _, chart := range r.chartsOf(file) {
 		request := r.requestFor(chart)
 		if r.repository.Describe(file).Part == 0 && value.IsValuesName(file) {
-			request.Releases = []*deploy.Release{{Chart: chart, Values: []string{file}}}
+			request.Releases = []*deploy.Release{{Chart: chart, Values: deploy.ValuesFiles(file)}}
 		}
 		provers = append(provers, sourcemap.NewProver(request))
 	}

@@ -50,7 +50,7 @@ func (r *run) releasesOf(configured []deploy.Release) func(chart string, isSubch
 		own := slices.DeleteFunc(slices.Clone(configured), func(release deploy.Release) bool { return release.Chart != chart })
 		switch isInstalled := !isSubchart || r.Paths[chart]; {
 		case isInstalled && len(r.Values) > 0 && (holders[chart] || r.ValuesFor.Covers(chart)):
-			return []deploy.Release{{Chart: chart, Values: r.Values}}
+			return []deploy.Release{{Chart: chart, Values: deploy.ValuesFiles(r.Values...)}}
 		case isInstalled && len(own) == 0:
 			return []deploy.Release{{Chart: chart}}
 		}

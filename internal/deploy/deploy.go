@@ -24,17 +24,25 @@ func (p Place) Opening() Place {
 // Unit is one thing that is applied: a kustomization that no other lists, a Kustomization of Flux, or a release of a chart.
 // A file that nothing deploys is a unit of its own.
 type Unit struct {
-	Root  Place
+	Root Place
+	// Name is what a message calls it, such as "the Flux Kustomization apps". It also tells the unit from its ancestors.
+	Name  string
 	Steps []Step
+	// Assumed says that nothing is known to deploy it. It gives way to a unit that reads its root.
+	Assumed bool
 }
 
-// Step is a deployer's work on what the steps before it have built.
+// Step is a deployer's work on a build. It notes at once what is read, and leaves the making of objects to Then.
 type Step func(*Build)
 
 // Build is what a unit deploys. Its files are parsed only once a rule needs their objects.
 type Build struct {
-	Root   Place
-	Inputs []*Input
+	Root Place
+	Name string
+	// Declaration is the object of Parent that declares this build, if one does.
+	Parent      *Build
+	Declaration *Object
+	Inputs      []*Input
 	// Read has the paths that were read or looked for, besides those of Inputs.
 	Read []string
 	Gaps []Gap
@@ -52,6 +60,22 @@ type Build struct {
 
 	repository *Repository
 	objects    func() *objectIndex
+	makers     []func(*Output)
+	output     func() *Output
+}
+
+// Then adds work on the objects that the steps before it have made. It is done only once they are asked for.
+func (b *Build) Then(work func(*Output)) { b.makers = append(b.makers, work) }
+
+// Output makes the objects, once.
+func (b *Build) Output() *Output { return b.output() }
+
+func (b *Build) make() *Output {
+	out := &Output{}
+	for _, work := range b.makers {
+		work(out)
+	}
+	return out
 }
 
 // Input is one way in which a build reads a file.
@@ -123,14 +147,6 @@ type Variables struct {
 	Exempt []ID
 	// Via are the places that turn substitution on, and Sources those that give the variables.
 	Via, Sources []Place
-}
-
-// Release is a chart with the values files that it is installed with.
-type Release struct {
-	Chart  string
-	Values []string
-	// At is what names it, if a file does.
-	At Place
 }
 
 // Gap is something that could not be known or checked. Reports count each, and give its reason.

@@ -100,8 +100,8 @@ func (in *Input) delivers(object Name) bool {
 	return object.Kustomization == ""
 }
 
-// Object is a Secret or a ConfigMap as it is built.
-type Object struct {
+// Resolved is a Secret or a ConfigMap as it is built.
+type Resolved struct {
 	Keys []string
 	// Complete says that it is made in the build, and has no other keys.
 	Complete bool
@@ -110,7 +110,7 @@ type Object struct {
 }
 
 // Resolve is the object that a reference in the input means.
-func (in *Input) Resolve(r Reference) (o Object) {
+func (in *Input) Resolve(r Reference) (o Resolved) {
 	var all []Keys
 	isOpaque := in.Opaque
 	for _, found := range in.Build.keysOf(r.ID) {

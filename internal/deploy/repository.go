@@ -23,6 +23,7 @@ type Repository struct {
 	cache     *Cache
 	inputs    map[string][]*Input
 	summaries repo.Memo[string, *summary]
+	streams   repo.Memo[string, *Stream]
 	searches  repo.Memo[string, []string]
 	// twin is another state that differs only at some paths, if there is one.
 	twin        *Repository
@@ -55,11 +56,16 @@ func (r *Repository) OpenBeside(s repo.Snapshot, differences repo.Paths) *Reposi
 	return other
 }
 
-// Add builds some units.
+// Add builds some units, and follows none that they declare.
 func (r *Repository) Add(units ...Unit) {
 	for _, unit := range units {
-		b := r.build(unit)
-		r.Builds = append(r.Builds, b)
+		r.register([]*Build{r.build(unit)})
+	}
+}
+
+func (r *Repository) register(builds []*Build) {
+	r.Builds = append(r.Builds, builds...)
+	for _, b := range builds {
 		for _, in := range b.Inputs {
 			r.inputs[in.Path] = append(r.inputs[in.Path], in)
 		}
@@ -67,7 +73,8 @@ func (r *Repository) Add(units ...Unit) {
 }
 
 func (r *Repository) build(unit Unit) *Build {
-	b := &Build{Root: unit.Root, repository: r}
+	b := &Build{Root: unit.Root, Name: unit.Name, repository: r}
+	b.output = sync.OnceValue(b.make)
 	b.objects = sync.OnceValue(b.indexObjects)
 	for _, step := range unit.Steps {
 		step(b)
@@ -105,14 +112,23 @@ func (r *Repository) Describe(path string) value.File {
 	return file
 }
 
-// Text is a file as its reader decodes it. It is empty for one that cannot be read, whose own check says why.
-func (r *Repository) Text(path string) string {
+// Decoded is a file as its reader decodes it.
+func (r *Repository) Decoded(path string) (source string, err error) {
 	file := value.File{Name: path}
-	file.Text, _ = repo.ReadPlain(r, path)
-	if _, err := file.Decode(); err != nil {
-		return ""
+	file.Text, err = repo.ReadPlain(r, path)
+	if err != nil {
+		return "", err
 	}
-	return file.Text
+	if _, err := file.Decode(); err != nil {
+		return "", err
+	}
+	return file.Text, nil
+}
+
+// Text is Decoded, and empty for a file that cannot be read, whose own check says why.
+func (r *Repository) Text(path string) string {
+	source, _ := r.Decoded(path)
+	return source
 }
 
 // IsUnknown reports whether a file's content is not at hand, as in a merge conflict or a sparse checkout.

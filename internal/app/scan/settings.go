@@ -112,7 +112,7 @@ func (s *scanner) addReleases(r *root) error {
 		if err != nil && !helm.IsChart(r, release.Chart) {
 			return fmt.Errorf("charts.releases in the settings: %s is no chart, since it has no %s", r.Name(release.Chart), helm.MetadataFile)
 		}
-		for _, name := range release.Values {
+		for _, name := range release.Files() {
 			file := repo.RealPath(repo.Absolute(r.dir, name))
 			if r.Folder == "" || !repo.IsOutside(name) || !repo.Within(file, s.Dir) {
 				continue

@@ -133,7 +133,7 @@ func (t *Tree) Releases() (releases []deploy.Release) {
 		for _, r := range s.releases {
 			release := deploy.Release{Chart: repo.Relative(t.root, r.Chart), At: deploy.Place{Path: file}}
 			for _, values := range r.Values {
-				release.Values = append(release.Values, repo.Relative(t.root, values))
+				release.Values = append(release.Values, deploy.Values{File: repo.Relative(t.root, values)})
 			}
 			releases = append(releases, release)
 		}

@@ -121,7 +121,7 @@ func load(request *Request) (m *mapper, err error) {
 // addRelease fails for one that lacks a file, as where that is kept out of git.
 func (m *mapper) addRelease(given *deploy.Release) error {
 	r := release{at: given.At}
-	for _, name := range given.Values {
+	for _, name := range given.Files() {
 		content, err := repo.Follow(m.Snapshot, name)
 		if err != nil {
 			return fmt.Errorf("%s: %w", m.Name(name), repo.Cause(err))

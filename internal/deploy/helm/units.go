@@ -39,7 +39,7 @@ func unitOf(r *deploy.Repository, release deploy.Release) deploy.Unit {
 	root := deploy.Place{Path: path.Join(release.Chart, MetadataFile)}
 	read := func(b *deploy.Build) {
 		b.Release = &release
-		b.Read = append(slices.Clone(release.Values), release.At.Path)
+		b.Read = append(release.Files(), release.At.Path)
 		listed := func(dir string) []string { return repo.Below(r.Files(), dir) }
 		for name, file := range contents(r, release.Chart, listed) {
 			b.Read = append(b.Read, path.Join(release.Chart, name))
@@ -47,7 +47,7 @@ func unitOf(r *deploy.Repository, release deploy.Release) deploy.Unit {
 				b.Add(deploy.Input{Path: file, Part: partOf(r, release.Chart, name)})
 			}
 		}
-		for _, values := range release.Values {
+		for _, values := range release.Files() {
 			if file, err := repo.ResolveFile(r, values); err == nil {
 				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.At})
 			}

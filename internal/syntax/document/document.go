@@ -99,6 +99,8 @@ type Node struct {
 	Lead     int32
 	Children []*Node // a mapping's keys and values alternate
 	target   *Node
+	// Origin is set once a build has read the node.
+	Origin *Origin
 }
 
 // SyntaxError says why a document does not parse. It never quotes the document.

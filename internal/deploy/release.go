@@ -1,0 +1,58 @@
+package deploy
+
+import "github.com/manifest-guard/manifest-guard/internal/syntax/document"
+
+// Release is a chart with the values that it is installed with.
+type Release struct {
+	// Chart is its folder. It is empty for a Remote one.
+	Chart  string
+	Remote *RemoteChart
+	// Name and Namespace are empty where the deployer gives none.
+	Name, Namespace string
+	// Values are in the order in which they are laid over the defaults.
+	Values []Values
+	// Open says that it gets more values than can be known.
+	Open bool
+	// Installed says that a deployer installs it with just these values, so that a chart which fails with them is a fault.
+	Installed bool
+	// At is what names it, if a file does.
+	At Place
+}
+
+// RemoteChart is one in a chart repository or a registry.
+type RemoteChart struct {
+	// Repository is a URL, with oci:// for a registry. It is empty if that is not known.
+	Repository string
+	// Version may be a range.
+	Name, Version string
+}
+
+// Values is one layer of a release's values: a File, or an Inline mapping.
+type Values struct {
+	File string
+	// Optional says that the file may be missing.
+	Optional bool
+	Inline   *document.Node
+	// Set is a key as helm's --set spells it. Inline is then the scalar that it gets.
+	Set string
+	// At is what names a File.
+	At Place
+}
+
+// ValuesFiles are the layers of some files.
+func ValuesFiles(files ...string) (layers []Values) {
+	for _, file := range files {
+		layers = append(layers, Values{File: file})
+	}
+	return layers
+}
+
+// Files lists those among the release's values.
+func (r *Release) Files() (files []string) {
+	for _, layer := range r.Values {
+		if layer.File != "" {
+			files = append(files, layer.File)
+		}
+	}
+	return files
+}
