@@ -1,4 +1,4 @@
-.PHONY: build test race lint docs e2e fuzz bench dist
+.PHONY: build test race lint docs schemas e2e fuzz bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/manifest-guard ./cmd/manifest-guard
@@ -21,6 +21,10 @@ lint:
 docs:
 	go test ./internal/app/report -run TestRulesPage -update
 	go test ./internal/check/config -run TestSchemaIs -update
+
+# Downloads the modules in tools/schemagen/sources.txt.
+schemas:
+	go run -C tools/schemagen . ../../internal/value/schema
 
 # Needs the programs that .ci/run installs.
 e2e:

@@ -17,13 +17,13 @@ type section struct {
 	root        *node
 }
 
-type table struct {
+type traitTable struct {
 	kinds  map[string][]section // those with a condition come first
 	shared map[string]*node
 }
 
-var builtIn = sync.OnceValue(func() *table {
-	t := &table{kinds: map[string][]section{}}
+var builtIn = sync.OnceValue(func() *traitTable {
+	t := &traitTable{kinds: map[string][]section{}}
 	var root *node
 	for line := range strings.Lines(builtInText) {
 		switch fields := strings.Fields(line); {
@@ -37,7 +37,7 @@ var builtIn = sync.OnceValue(func() *table {
 	return t
 })
 
-func (t *table) addHeading(fields []string) *node {
+func (t *traitTable) addHeading(fields []string) *node {
 	if fields[0][0] == '@' {
 		return child(&t.shared, fields[0])
 	}
@@ -60,7 +60,7 @@ func (t *table) addHeading(fields []string) *node {
 	return s.root
 }
 
-func (t *table) addRow(root *node, fields []string) {
+func (t *traitTable) addRow(root *node, fields []string) {
 	place := root.reach(fields[0])
 	for _, word := range fields[1:] {
 		traits, known := words[word]
