@@ -51,6 +51,8 @@ type Request struct {
 	Secrets repo.Paths
 	// Folder is the root's own name, where that says what its files are. That of a repository does not.
 	Folder string
+	// Remotes tell the paths of this repository from those of another.
+	Remotes deploy.Remotes
 	// Name is what reports call a path, and Lock says why a file may not be edited. Either may be nil.
 	Name func(path string) string
 	Lock func(path string) error

@@ -31,6 +31,7 @@ type run struct {
 // open finds and builds the units of a state.
 func open(request *Request, state State, repository *deploy.Repository) *run {
 	relaxCollector(len(state.Files()))
+	repository.Remotes = request.Remotes
 	r := &run{Request: request, state: state, repository: repository}
 	graph := kustomize.Read(r.repository)
 	r.repository.Add(graph.Units()...)

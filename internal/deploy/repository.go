@@ -18,7 +18,8 @@ import (
 // Repository is the builds of one snapshot. Once all units are added, it is safe for concurrent use.
 type Repository struct {
 	repo.Snapshot
-	Builds []*Build
+	Builds  []*Build
+	Remotes Remotes
 
 	cache     *Cache
 	inputs    map[string][]*Input
@@ -52,7 +53,7 @@ func Open(s repo.Snapshot, cache *Cache) *Repository {
 // OpenBeside is Open for a snapshot that differs from this one only at some paths. It searches only those.
 func (r *Repository) OpenBeside(s repo.Snapshot, differences repo.Paths) *Repository {
 	other := Open(s, r.cache)
-	other.twin, other.differences = r, differences
+	other.twin, other.differences, other.Remotes = r, differences, r.Remotes
 	return other
 }
 

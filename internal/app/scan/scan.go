@@ -110,6 +110,7 @@ type scanner struct {
 	// repositories have been opened to find a base.
 	repositories []*git.Repo
 	pipes        repo.Memo[string, repo.Snapshot]
+	remotes      repo.Memo[string, []string]
 }
 
 func (s *scanner) close() {

@@ -10,7 +10,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
-// Checkout is a work tree that is only asked which files it has. It may be another repository than the one
+// Checkout is a work tree that is only asked which files and remotes it has. It may be another repository than the one
 // that a hook runs for, so git gets none of the variables that name that one.
 type Checkout struct {
 	Root string
@@ -53,6 +53,17 @@ func (c Checkout) Snapshot(kept string) (repo.Snapshot, error) {
 		return disk, err
 	}
 	return repo.Overlay(disk, repo.Unreadable(absent, errNotCheckedOut), absent), err
+}
+
+// Remotes lists the URLs that git fetches from or pushes to. They may hold passwords.
+func (c Checkout) Remotes() (urls []string) {
+	listed, _ := c.repo().run("remote", "--verbose")
+	for line := range strings.Lines(listed) {
+		if fields := strings.Fields(line); len(fields) > 1 {
+			urls = append(urls, fields[1])
+		}
+	}
+	return urls
 }
 
 // Ignores reports whether git's patterns leave out a file or a folder.
