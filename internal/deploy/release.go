@@ -1,6 +1,10 @@
 package deploy
 
-import "github.com/manifest-guard/manifest-guard/internal/syntax/document"
+import (
+	"cmp"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+)
 
 // Release is a chart with the values that it is installed with.
 type Release struct {
@@ -33,7 +37,8 @@ type Values struct {
 	// Optional says that the file may be missing.
 	Optional bool
 	Inline   *document.Node
-	// Set is a key as helm's --set spells it. Inline is then the scalar that it gets.
+	// Set is a key as helm's --set spells it. Inline is then the scalar that it gets:
+	// one of the type String stays a string, as with --set-string, and any other is typed as --set does.
 	Set string
 	// At is what names a File.
 	At Place
@@ -56,3 +61,9 @@ func (r *Release) Files() (files []string) {
 	}
 	return files
 }
+
+// EntryOf is what names one of the release's files.
+func (r *Release) EntryOf(layer Values) Place { return cmp.Or(layer.At, r.At) }
+
+// IsDefault reports whether it is a chart's defaults, which nothing is known to install.
+func (r *Release) IsDefault() bool { return len(r.Values) == 0 && r.At == Place{} && !r.Installed }

@@ -26,6 +26,7 @@ type Repository struct {
 	summaries repo.Memo[string, *summary]
 	streams   repo.Memo[string, *Stream]
 	searches  repo.Memo[string, []string]
+	derived   repo.Memo[cacheKey, any]
 	// twin is another state that differs only at some paths, if there is one.
 	twin        *Repository
 	differences repo.Paths
@@ -43,6 +44,11 @@ type cacheKey struct {
 // Parsed is what parse makes of a text. reading is all else that the result depends on.
 func Parsed[T any](r *Repository, reading, content string, parse func() T) T {
 	return r.cache.parsed.Get(cacheKey{reflect.TypeFor[T](), reading, content}, func() any { return parse() }).(T)
+}
+
+// Once is what work makes of this snapshot, under a name.
+func Once[T any](r *Repository, name string, work func() T) T {
+	return r.derived.Get(cacheKey{as: reflect.TypeFor[T](), reading: name}, func() any { return work() }).(T)
 }
 
 // Open has no builds yet.

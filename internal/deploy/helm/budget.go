@@ -14,6 +14,8 @@ const (
 	// A step takes a tenth of a microsecond or less.
 	maxSteps    = 100_000_000
 	maxRunSteps = 30_000_000
+	// releaseSteps is what each release adds to maxSteps.
+	releaseSteps = 5_000_000
 	// maxMemory is for all that one load or render makes, and also for the parsed templates that outlive them.
 	maxMemory = 256 * mebibyte
 	// maxFileBytes is the size of the largest file in a chart, as in Helm.

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Files holds content by slash path from the chart's folder.
@@ -22,6 +25,34 @@ type Chart struct {
 	// definitions and readable are caches of what follows from files.
 	definitions map[*plan]map[string]*definition
 	readable    map[*folder]fileSet
+	install     install
+}
+
+// install is what a release gives a chart besides its values.
+type install struct {
+	name, namespace string
+	// unknownKeys name the values, and the fields of the scope, that a stand-in holds the place of.
+	unknownKeys []string
+}
+
+// For is the chart as a release installs it. Each adds to the budget, so that a chart may have any number.
+func (c *Chart) For(release *deploy.Release, layers Layers) *Chart {
+	c.budget.steps = max(c.budget.steps-releaseSteps, 0)
+	installed := *c
+	installed.install = install{release.Name, release.Namespace, layers.unknownKeys()}
+	return &installed
+}
+
+// LacksDependency reports whether a subchart that is declared is not there.
+func (c *Chart) LacksDependency() bool { return len(c.complete.absences.keys) > 0 }
+
+// Extent is the action of an origin, or as much of its line as gave some bytes of output.
+func (c *Chart) Extent(origin Origin, length int) text.Span {
+	span := origin.Span
+	if !origin.IsAction {
+		span.End = max(min(span.Start+length, text.LineEnd(c.Source(origin.File), span.Start)), span.Start)
+	}
+	return span
 }
 
 // family is what no edit of a template changes.
@@ -149,7 +180,7 @@ func (c *Chart) With(file, source string) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := &Chart{family: c.family, files: maps.Clone(c.files), readable: c.readable}
+	next := &Chart{family: c.family, files: maps.Clone(c.files), readable: c.readable, install: c.install}
 	next.files[old.path] = edited
 	next.definitions = map[*plan]map[string]*definition{}
 	if !strings.Contains("/"+old.path, "/"+inTemplates) {

@@ -64,6 +64,9 @@ func (m *machine) metered(name string, function reflect.Value) datum {
 		if isStub {
 			m.markCall(stubCause(name))
 		}
+		if m.hasGaps && slices.ContainsFunc(given, hasUnknownText) && !hasUnknownText(results[0].Interface()) {
+			m.markCall(Stubbed)
+		}
 		m.call = nil
 		return results
 	}).Interface()

@@ -137,6 +137,9 @@ func (m *machine) markPrinted(printed text.Span) {
 	if !m.hasGaps {
 		return
 	}
+	for at := range text.Occurrences(printed.Of(m.written.String()), unknownText) {
+		m.output.addGap(text.Span{Start: at, End: at + len(unknownText)}.Shift(printed.Start), Stubbed)
+	}
 	commands := m.site.pipe.Cmds
 	if head := commands[0].Args[0]; len(m.included) == 1 && m.notes[head].cause != 0 && onlyLaysOut(commands) {
 		inner := m.included[0]

@@ -115,7 +115,7 @@ func (c *Chart) prepare(overrides []Values, isForAll bool) error {
 	m := c.machine
 	m.render = render{chart: c, plan: p, definitions: []map[string]*definition{definitions}, scopes: map[*instance]table{}}
 	m.incomplete = map[identity]bool{}
-	m.addScope(p.top, values, newRelease(), newCapabilities())
+	m.addScope(p.top, values, c.install.release(), newCapabilities())
 	return nil
 }
 

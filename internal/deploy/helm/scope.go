@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -37,9 +38,12 @@ func (m *machine) addScope(in *instance, values, release Values, cluster capabil
 	return m.scopes[in]
 }
 
-// newRelease is the .Release of "helm template" with no name.
-func newRelease() Values {
-	return Values{"Name": "release-name", "Namespace": "default", "Service": "Helm", "Revision": 1, "IsInstall": true, "IsUpgrade": false}
+// release is the .Release of "helm template".
+func (i install) release() Values {
+	return Values{
+		"Name": cmp.Or(i.name, "release-name"), "Namespace": cmp.Or(i.namespace, "default"),
+		"Service": "Helm", "Revision": 1, "IsInstall": true, "IsUpgrade": false,
+	}
 }
 
 // capabilities is a pointer in Helm, whose address a printed scope would show.

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -36,24 +38,12 @@ func IsChart(s repo.Snapshot, dir string) bool {
 }
 
 func unitOf(r *deploy.Repository, release deploy.Release) deploy.Unit {
-	root := deploy.Place{Path: path.Join(release.Chart, MetadataFile)}
-	read := func(b *deploy.Build) {
-		b.Release = &release
-		b.Read = append(release.Files(), release.At.Path)
-		listed := func(dir string) []string { return repo.Below(r.Files(), dir) }
-		for name, file := range contents(r, release.Chart, listed) {
-			b.Read = append(b.Read, path.Join(release.Chart, name))
-			if file != "" {
-				b.Add(deploy.Input{Path: file, Part: partOf(r, release.Chart, name)})
-			}
-		}
-		for _, values := range release.Files() {
-			if file, err := repo.ResolveFile(r, values); err == nil {
-				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.At})
-			}
-		}
+	unit := deploy.Unit{Root: deploy.Place{Path: path.Join(release.Chart, MetadataFile)}, Name: "the chart " + release.Chart}
+	if files := release.Files(); files != nil {
+		unit.Name += " with " + strings.Join(files, " and ")
 	}
-	return deploy.Unit{Root: root, Steps: []deploy.Step{read}}
+	unit.Steps, unit.Assumed = []deploy.Step{Step(r, release)}, release.IsDefault()
+	return unit
 }
 
 // contents yields the name of each file in a chart with its real path, which is empty for a link that cannot be followed.
@@ -114,6 +104,8 @@ var errTooLarge = errors.New("it is past the limit of 20,000 files or 128 MiB")
 
 // Folder is the files of a chart.
 type Folder struct {
+	// Path is that of the folder.
+	Path  string
 	Files Files
 	// Paths has the real path of each. Unfollowed are the names of the links that lead nowhere, or out of the repository.
 	Paths      map[string]string
@@ -122,7 +114,7 @@ type Folder struct {
 
 // ReadFolder also takes the files that git ignores, such as the archives of dependencies.
 func ReadFolder(s repo.Snapshot, chart string) (*Folder, error) {
-	f := &Folder{Files: Files{}, Paths: map[string]string{}}
+	f := &Folder{Path: chart, Files: Files{}, Paths: map[string]string{}}
 	for name, file := range contents(s, chart, func(dir string) []string { return s.Under(dir, maxChartFiles) }) {
 		if len(f.Paths) == maxChartFiles {
 			return nil, errTooLarge
@@ -147,6 +139,14 @@ func ReadFolder(s repo.Snapshot, chart string) (*Folder, error) {
 		f.Files[name] = Decoded(name, content)
 	}
 	return f, nil
+}
+
+// Place is a part of one of the chart's files. All of an archive stands for a file in it.
+func (f *Folder) Place(name string, span text.Span) deploy.Place {
+	if archive, _, isPacked := strings.Cut(name, ".tgz/"); isPacked {
+		name, span = archive+".tgz", text.Span{}
+	}
+	return deploy.Place{Path: cmp.Or(f.Paths[name], path.Join(f.Path, name)), Span: span}
 }
 
 // Decoded is a template or a YAML file with the offsets that its own check has. Any other file stays as it is.

@@ -1,0 +1,131 @@
+package helm
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// Step installs a release. It is the one way in which the checks of charts learn of one, so each release needs a build of its own.
+func Step(r *deploy.Repository, release deploy.Release) deploy.Step {
+	return func(b *deploy.Build) {
+		b.Release = &release
+		b.Read = slices.Concat(b.Read, release.Files(), []string{release.At.Path})
+		if release.Remote == nil {
+			listed := listChart(r, release.Chart)
+			b.Read = append(b.Read, listed.names...)
+			for _, in := range listed.inputs {
+				b.Add(in)
+			}
+		}
+		for _, given := range release.Values {
+			if file, err := repo.ResolveFile(r, given.File); given.File != "" && err == nil {
+				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.EntryOf(given)})
+			}
+		}
+		b.Then(func(out *deploy.Output) { out.Include(Render(r, release)) })
+	}
+}
+
+// listing is the files of a chart.
+type listing struct {
+	names  []string
+	inputs []deploy.Input
+}
+
+func listChart(r *deploy.Repository, chart string) *listing {
+	return deploy.Once(r, chart, func() *listing {
+		l := &listing{names: []string{path.Join(chart, MetadataFile)}}
+		for name, file := range contents(r, chart, func(dir string) []string { return repo.Below(r.Files(), dir) }) {
+			l.names = append(l.names, path.Join(chart, name))
+			if file != "" {
+				l.inputs = append(l.inputs, deploy.Input{Path: file, Part: partOf(r, chart, name)})
+			}
+		}
+		return l
+	})
+}
+
+// shared is a chart that all builds of a repository render, one at a time.
+type shared struct {
+	sync.Mutex
+	folder *Folder
+	chart  *Chart
+	err    error
+}
+
+func openShared(r *deploy.Repository, chart string) *shared {
+	return deploy.Once(r, chart, func() *shared {
+		s := &shared{}
+		s.folder, s.err = ReadFolder(r, chart)
+		if s.err == nil {
+			s.chart, s.err = Load(s.folder.Files)
+		}
+		return s
+	})
+}
+
+// Render makes the objects of a release. Why a chart does not render is for the check of that chart to say.
+func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
+	out := &deploy.Output{Partial: release.Open, Opaque: release.Open}
+	layers, unread := ReadLayers(r, &release)
+	if unread != nil && release.Installed && errors.Is(unread, fs.ErrNotExist) {
+		out.Fail(deploy.Fault{At: release.EntryOf(unread.Values), Problem: "the values file " + unread.Values.File + " does not exist", Remedy: "correct the path"})
+	}
+	values, err := layers.Values()
+	if unread != nil || err != nil || release.Remote != nil {
+		out.Partial = true
+		return out
+	}
+	s := openShared(r, release.Chart)
+	if s.err != nil {
+		out.Partial = true
+		return out
+	}
+	s.Lock()
+	all := s.chart.For(&release, layers).RenderAll(values)
+	s.Unlock()
+	out.Partial = out.Partial || s.chart.LacksDependency()
+	for _, rendered := range all {
+		stream := deploy.ParseStream(rendered.Text, document.SplitRendering, s.locator(rendered))
+		gaps := rendered.Gaps()
+		markGaps(stream, gaps)
+		objects, _ := stream.Objects()
+		out.Objects = append(out.Objects, objects...)
+		out.Partial = out.Partial || rendered.Err != nil || stream.Broken || len(gaps) > 0
+	}
+	return out
+}
+
+// locator leads from a rendering to the text or the action that printed it.
+func (s *shared) locator(rendered *Rendered) func(text.Span) (string, text.Span) {
+	return func(printed text.Span) (string, text.Span) {
+		s.Lock()
+		defer s.Unlock()
+		origin := rendered.Origin(printed.Start)
+		at := s.folder.Place(origin.File, s.chart.Extent(origin, printed.Len()))
+		return at.Path, at.Span
+	}
+}
+
+// markGaps takes the text from each scalar that a gap touches.
+func markGaps(stream *deploy.Stream, gaps []text.Span) {
+	if len(gaps) == 0 {
+		return
+	}
+	for span, doc := range stream.Trees {
+		for _, scalar := range doc.Scalars {
+			at := scalar.Span.Shift(span.Start)
+			next := text.From(gaps, at.Start-1)
+			scalar.Templated = scalar.Templated || (len(next) > 0 && next[0].Start <= at.End)
+		}
+	}
+}
