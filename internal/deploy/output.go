@@ -26,6 +26,10 @@ type Fault struct {
 	Via []Place
 	// Problem says what is wrong, as a sentence with no capital or full stop. Remedy is an imperative.
 	Problem, Remedy string
+	// Excuse says why the deployer may not fail after all. The fault is then a gap.
+	Excuse string
+	// IfDeployed says that it counts only in a unit that some deployer is known to build.
+	IfDeployed bool
 }
 
 // Selector is an entry that picks the objects to change, such as a patch's target.
@@ -39,6 +43,10 @@ type Selector struct {
 
 // Fail adds a fault. What a failed step would have made is not known.
 func (out *Output) Fail(fault Fault) {
+	if fault.Excuse != "" {
+		out.Skip(Gap{Path: fault.At.Path, Reason: fault.Excuse})
+		return
+	}
 	out.Faults, out.Partial = append(out.Faults, fault), true
 }
 

@@ -11,8 +11,6 @@ import (
 	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
-	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Walked is what Walk found.
@@ -89,13 +87,7 @@ func steps(name string) []string {
 }
 
 // readPatterns takes an ignore file that cannot be read for an empty one, as git does.
-func (w *walker) readPatterns(file, dir string) (patterns []gitignore.Pattern) {
+func (w *walker) readPatterns(file, dir string) []gitignore.Pattern {
 	content, _ := read(Absolute(w.root, file), os.O_RDONLY|syscall.O_NONBLOCK)
-	for line := range strings.Lines(strings.TrimPrefix(content, text.BOM)) {
-		line = strings.TrimRight(line, text.Breaks)
-		if strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, steps(dir)))
-		}
-	}
-	return patterns
+	return ParseIgnores(content, dir)
 }

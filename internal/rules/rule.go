@@ -49,6 +49,7 @@ func All() []*Rule {
 		TemplateEscaping,
 		TemplateEncoding,
 		TemplateLeftover,
+		BuildError,
 	}
 }
 

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -77,4 +78,18 @@ func Misspelt(typed string, words []string) string {
 		}
 	}
 	return ""
+}
+
+// Close is the name that differs least from another, by up to a quarter of it, or empty. An extension does not count toward that.
+func Close(typed string, all []string) string {
+	closest, least := "", max(len(strings.TrimSuffix(typed, path.Ext(typed)))/4, 1)+1
+	for _, name := range all {
+		if name == typed || max(len(typed), len(name)) > maxKey {
+			continue
+		}
+		if distance := editDistance(typed, name); distance < least {
+			closest, least = name, distance
+		}
+	}
+	return closest
 }

@@ -1,0 +1,65 @@
+package deploy
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
+)
+
+// Missing is the fault of a path that leads nowhere. what is the sort of thing, such as "values file".
+// It has an excuse where the path may be there for the deployer all the same.
+func (r *Repository) Missing(what, name string, at Place) Fault {
+	fault := Fault{At: at, Via: []Place{{Path: name}}, Problem: "the " + what + " " + name + " does not exist", Remedy: "correct the path, or add it"}
+	subject := "its " + what + " " + name
+	switch _, _, err := repo.Resolve(r, name); {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		fault.Excuse = subject + " is " + err.Error()
+	case text.ContainsAny(name, "${", "$(", "{{", "{%", "<", "%%", "@@"):
+		fault.Excuse = subject + " has a placeholder"
+	case repo.IsLeftOut(r, name):
+		fault.Excuse = subject + " is kept out of git"
+	default:
+		if nearest := r.nearestPath(name); nearest != "" {
+			fault.Remedy = "correct the path; " + nearest + " exists"
+		}
+	}
+	return fault
+}
+
+// nearestPath mends the first step of a path that is missing, or else finds the nearest path that ends like it.
+func (r *Repository) nearestPath(name string) string {
+	missing := name
+	for above := range repo.Ancestors(name) {
+		if above == "." || len(repo.Below(r.Files(), above)) > 0 {
+			break
+		}
+		missing = above
+	}
+	dir := path.Dir(missing)
+	entries := repo.Paths{}
+	for _, file := range repo.Below(r.Files(), dir) {
+		entry, _, _ := strings.Cut(strings.TrimPrefix(file, dir+"/"), "/")
+		if rest := path.Join(dir, entry) + name[len(missing):]; repo.Has(r, rest) || len(repo.Below(r.Files(), rest)) > 0 {
+			entries[entry] = true
+		}
+	}
+	if entry := names.Close(path.Base(missing), entries.Sorted()); entry != "" {
+		return path.Join(dir, entry) + name[len(missing):]
+	}
+	return r.onlyNamesake(name)
+}
+
+// onlyNamesake is the one file of the repository that has a path's last name, if there is just one.
+func (r *Repository) onlyNamesake(name string) string {
+	suffix := "/" + path.Base(name)
+	found := repo.Filter(r.Files(), func(file string) bool { return strings.HasSuffix(file, suffix) || file == suffix[1:] })
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
