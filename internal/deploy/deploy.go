@@ -164,11 +164,14 @@ type Gap struct {
 	Unrendered bool
 }
 
-// Paths lists those of the inputs.
+// Paths lists those of the inputs, and the files that hold a release.
 func (b *Build) Paths() []string {
 	paths := make([]string, len(b.Inputs))
 	for i, in := range b.Inputs {
 		paths[i] = in.Path
+	}
+	if b.Release != nil {
+		paths = append(paths, b.Release.Holders...)
 	}
 	return paths
 }

@@ -8,7 +8,7 @@ import (
 
 // Release is a chart with the values that it is installed with.
 type Release struct {
-	// Chart is its folder. It is empty for a Remote one.
+	// Chart is its folder. For a Remote one it is empty, until helm.Step finds the archive.
 	Chart  string
 	Remote *RemoteChart
 	// Name and Namespace are empty where the deployer gives none.
@@ -21,6 +21,10 @@ type Release struct {
 	Installed bool
 	// At is what names it, if a file does.
 	At Place
+	// SkipsSchema says that the deployer does not enforce values.schema.json.
+	SkipsSchema bool
+	// Holders are the files that have its places and its inline values. helm.Step fills them in.
+	Holders []string
 }
 
 // RemoteChart is one in a chart repository or a registry.

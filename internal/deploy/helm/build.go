@@ -15,24 +15,46 @@ import (
 )
 
 // Step installs a release. It is the one way in which the checks of charts learn of one, so each release needs a build of its own.
-func Step(r *deploy.Repository, release deploy.Release) deploy.Step {
+func Step(r *deploy.Repository, given deploy.Release) deploy.Step {
 	return func(b *deploy.Build) {
+		release := withArchive(r, given)
+		if b.Parent != nil && b.Parent.Release != nil {
+			release = withPassedValues(r, release, b.Parent.Release)
+		}
+		release.Holders = holdersOf(&release)
 		b.Release = &release
-		b.Read = slices.Concat(b.Read, release.Files(), []string{release.At.Path})
+		b.Read = slices.Concat(b.Read, release.Files(), release.Holders)
 		if release.Remote == nil {
 			listed := listChart(r, release.Chart)
 			b.Read = append(b.Read, listed.names...)
 			for _, in := range listed.inputs {
 				b.Add(in)
 			}
+		} else {
+			b.Read = append(b.Read, release.Chart)
 		}
-		for _, given := range release.Values {
-			if file, err := repo.ResolveFile(r, given.File); given.File != "" && err == nil {
-				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.EntryOf(given)})
+		for _, layer := range release.Values {
+			if file, err := repo.ResolveFile(r, layer.File); layer.File != "" && err == nil {
+				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.EntryOf(layer)})
 			}
 		}
 		b.Then(func(out *deploy.Output) { out.Include(Render(r, release)) })
 	}
+}
+
+func holdersOf(release *deploy.Release) []string {
+	holders, seen := repo.Paths{release.At.Path: true}, map[*document.Origin]bool{}
+	for _, layer := range release.Values {
+		holders[layer.At.Path] = true
+		layer.Inline.Walk(func(n *document.Node) bool {
+			if !seen[n.Origin] {
+				seen[n.Origin], holders[deploy.At(n).Path] = true, true
+			}
+			return true
+		})
+	}
+	delete(holders, "")
+	return holders.Sorted()
 }
 
 // listing is the files of a chart.
@@ -76,12 +98,13 @@ func openShared(r *deploy.Repository, chart string) *shared {
 // Render makes the objects of a release. Why a chart does not render is for the check of that chart to say.
 func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	out := &deploy.Output{Partial: release.Open, Opaque: release.Open}
+	release = withArchive(r, release)
 	layers, unread := ReadLayers(r, &release)
 	if unread != nil && release.Installed && errors.Is(unread, fs.ErrNotExist) {
 		out.Fail(deploy.Fault{At: release.EntryOf(unread.Values), Problem: "the values file " + unread.Values.File + " does not exist", Remedy: "correct the path"})
 	}
 	values, err := layers.Values()
-	if unread != nil || err != nil || release.Remote != nil {
+	if unread != nil || err != nil || release.Chart == "" {
 		out.Partial = true
 		return out
 	}
@@ -91,7 +114,8 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 		return out
 	}
 	s.Lock()
-	all := s.chart.For(&release, layers).RenderAll(values)
+	s.chart.AllowRelease()
+	all := s.chart.As(InstallOf(&release, layers)).RenderAll(values)
 	s.Unlock()
 	out.Partial = out.Partial || s.chart.LacksDependency()
 	for _, rendered := range all {

@@ -25,23 +25,30 @@ type Chart struct {
 	// definitions and readable are caches of what follows from files.
 	definitions map[*plan]map[string]*definition
 	readable    map[*folder]fileSet
-	install     install
+	install     Install
 }
 
-// install is what a release gives a chart besides its values.
-type install struct {
-	name, namespace string
-	// unknownKeys name the values, and the fields of the scope, that a stand-in holds the place of.
-	unknownKeys []string
+// Install is what a release gives a chart besides its values.
+type Install struct {
+	Name, Namespace string
+	// UnknownKeys name the values, and the fields of the scope, that a stand-in holds the place of.
+	UnknownKeys []string
 }
 
-// For is the chart as a release installs it. Each adds to the budget, so that a chart may have any number.
-func (c *Chart) For(release *deploy.Release, layers Layers) *Chart {
-	c.budget.steps = max(c.budget.steps-releaseSteps, 0)
+// InstallOf is that of a release.
+func InstallOf(release *deploy.Release, layers Layers) Install {
+	return Install{release.Name, release.Namespace, layers.unknownKeys()}
+}
+
+// As is the chart under an install.
+func (c *Chart) As(install Install) *Chart {
 	installed := *c
-	installed.install = install{release.Name, release.Namespace, layers.unknownKeys()}
+	installed.install = install
 	return &installed
 }
+
+// AllowRelease adds to the budget, so that a chart may have any number of them.
+func (c *Chart) AllowRelease() { c.budget.steps = max(c.budget.steps-releaseSteps, 0) }
 
 // LacksDependency reports whether a subchart that is declared is not there.
 func (c *Chart) LacksDependency() bool { return len(c.complete.absences.keys) > 0 }

@@ -17,6 +17,8 @@ type Failure struct {
 	Reason string
 	// IsSyntax says that Helm cannot read the file, whatever the values.
 	IsSyntax bool
+	// IsInGap says that a real install may not fail there.
+	IsInGap bool
 }
 
 func (f *Failure) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Reason) }
@@ -47,6 +49,7 @@ func (m *machine) fail(err error) {
 	}
 	m.failure = &Failure{Origin: m.here(), Reason: "the action cannot be evaluated"}
 	m.failure.Line = 1 + strings.Count(m.chart.Source(m.failure.File)[:m.failure.Span.Start], "\n")
+	m.failure.IsInGap = m.mayFailOnGap()
 	refused, _ := errors.AsType[refusal](err)
 	match := safeWording().FindStringSubmatch(err.Error())
 	switch {
@@ -59,6 +62,14 @@ func (m *machine) fail(err error) {
 	case match != nil:
 		m.failure.Reason = match[1]
 	}
+}
+
+// mayFailOnGap allows for a dependency that is not there, whose helpers may have set any value.
+func (m *machine) mayFailOnGap() bool {
+	if m.frame == nil || m.site == nil || m.site.pipe == nil || len(m.absences.keys) > 0 {
+		return m.hasGaps
+	}
+	return m.control|m.dot|m.gapOfAction() != 0
 }
 
 // syntaxFailure is at the start of a line of a file.

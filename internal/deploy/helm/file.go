@@ -23,6 +23,8 @@ type file struct {
 	err         error
 	// unknownCall is the first call of a function that Helm lacks.
 	unknownCall *Failure
+	// data is that of a JSON file, from its first use.
+	data datum
 }
 
 // definition is a define, or what a file has outside them.

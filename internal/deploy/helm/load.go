@@ -94,7 +94,7 @@ func (c *Chart) loadSubchart(at string, files Files, depth int) (*instance, erro
 	if text.Is(path.Base(at), 0, "_.") {
 		return nil, nil
 	}
-	if path.Ext(at) == ".tgz" {
+	if path.Ext(at) == ArchiveSuffix {
 		var err error
 		files, err = unpack(files[""], c.budget)
 		if err != nil {

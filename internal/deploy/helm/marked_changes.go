@@ -55,7 +55,7 @@ func (m *machine) forgetLocalMarks() {
 		m.reachKeys(m.scopes[m.plan.top], reached, map[identity]bool{})
 		maps.DeleteFunc(m.markedKeys, func(key string, _ Cause) bool { return !reached[key] })
 	}
-	for _, key := range m.chart.install.unknownKeys {
+	for _, key := range m.chart.install.UnknownKeys {
 		m.markKey(key, Stubbed)
 	}
 	m.hasGaps = len(m.markedKeys)+len(m.markedMaps) > 0

@@ -39,9 +39,9 @@ func (m *machine) addScope(in *instance, values, release Values, cluster capabil
 }
 
 // release is the .Release of "helm template".
-func (i install) release() Values {
+func (i Install) release() Values {
 	return Values{
-		"Name": cmp.Or(i.name, "release-name"), "Namespace": cmp.Or(i.namespace, "default"),
+		"Name": cmp.Or(i.Name, "release-name"), "Namespace": cmp.Or(i.Namespace, "default"),
 		"Service": "Helm", "Revision": 1, "IsInstall": true, "IsUpgrade": false,
 	}
 }

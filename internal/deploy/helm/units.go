@@ -31,6 +31,17 @@ func Units(r *deploy.Repository, releases func(chart string, isSubchart bool) []
 	return units
 }
 
+// TestReleases are those that chart-testing installs. Its command line may add values.
+func TestReleases(s repo.Snapshot, chart string) (releases []deploy.Release) {
+	dir := path.Join(chart, "ci")
+	for _, file := range repo.Below(s.Files(), dir) {
+		if path.Dir(file) == dir && strings.HasSuffix(file, "-values.yaml") {
+			releases = append(releases, deploy.Release{Chart: chart, Values: deploy.ValuesFiles(file), Open: true})
+		}
+	}
+	return releases
+}
+
 // IsChart reports whether a folder is one.
 func IsChart(s repo.Snapshot, dir string) bool {
 	_, err := repo.ResolveFile(s, path.Join(dir, MetadataFile))
@@ -104,9 +115,10 @@ var errTooLarge = errors.New("it is past the limit of 20,000 files or 128 MiB")
 
 // Folder is the files of a chart.
 type Folder struct {
-	// Path is that of the folder.
-	Path  string
-	Files Files
+	// Path is that of the folder, or of the archive.
+	Path      string
+	IsArchive bool
+	Files     Files
 	// Paths has the real path of each. Unfollowed are the names of the links that lead nowhere, or out of the repository.
 	Paths      map[string]string
 	Unfollowed []string
@@ -114,6 +126,9 @@ type Folder struct {
 
 // ReadFolder also takes the files that git ignores, such as the archives of dependencies.
 func ReadFolder(s repo.Snapshot, chart string) (*Folder, error) {
+	if strings.HasSuffix(chart, ArchiveSuffix) && !IsChart(s, chart) {
+		return readArchive(s, chart)
+	}
 	f := &Folder{Path: chart, Files: Files{}, Paths: map[string]string{}}
 	for name, file := range contents(s, chart, func(dir string) []string { return s.Under(dir, maxChartFiles) }) {
 		if len(f.Paths) == maxChartFiles {
@@ -143,8 +158,11 @@ func ReadFolder(s repo.Snapshot, chart string) (*Folder, error) {
 
 // Place is a part of one of the chart's files. All of an archive stands for a file in it.
 func (f *Folder) Place(name string, span text.Span) deploy.Place {
-	if archive, _, isPacked := strings.Cut(name, ".tgz/"); isPacked {
-		name, span = archive+".tgz", text.Span{}
+	if f.IsArchive {
+		return deploy.Place{Path: f.Path}
+	}
+	if archive, _, isPacked := strings.Cut(name, ArchiveSuffix+"/"); isPacked {
+		name, span = archive+ArchiveSuffix, text.Span{}
 	}
 	return deploy.Place{Path: cmp.Or(f.Paths[name], path.Join(f.Path, name)), Span: span}
 }

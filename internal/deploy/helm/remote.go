@@ -1,0 +1,93 @@
+package helm
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+// ArchiveSuffix ends the name of a packaged chart.
+const ArchiveSuffix = ".tgz"
+
+// maxArchives is for one folder of them.
+const maxArchives = 20_000
+
+var notInFolderName = text.Pattern(`[^A-Za-z0-9-]+`)
+
+// FolderOf names the subfolder for the archives of one repository, which a chart needs if another repository has one of its name.
+func FolderOf(chart deploy.RemoteChart) string {
+	address := chart.Repository[strings.LastIndexByte(chart.Repository, '@')+1:] // a password may stand before that
+	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
+		address = rest
+	}
+	address, _, _ = strings.Cut(address, "?")
+	return strings.Trim(notInFolderName().ReplaceAllString(address, "_"), "_")
+}
+
+// ArchivesIn lists the files in and below a folder of archives, which git may ignore.
+func ArchivesIn(r *deploy.Repository, folder string) []string {
+	return deploy.Once(r, "archives "+folder, func() []string {
+		dir, kind, _ := repo.Resolve(r, folder)
+		if kind != repo.Folder {
+			return nil
+		}
+		return r.Under(dir, maxArchives)
+	})
+}
+
+// FindArchive is the one in a folder with the highest version that a release allows. It is empty if there is none.
+func FindArchive(archives []string, folder string, chart deploy.RemoteChart) string {
+	wanted, err := semver.NewConstraint(cmp.Or(chart.Version, "*"))
+	if err != nil {
+		return ""
+	}
+	var found string
+	var highest *semver.Version
+	for _, archive := range archives {
+		rest, isNamed := strings.CutPrefix(archive, path.Join(folder, path.Base(chart.Name)+"-"))
+		spelt, isArchive := strings.CutSuffix(rest, ArchiveSuffix)
+		if !isNamed || !isArchive {
+			continue
+		}
+		// A registry's tag has an underscore for a plus.
+		version, err := semver.NewVersion(strings.ReplaceAll(spelt, "_", "+"))
+		if err == nil && wanted.Check(version) && (highest == nil || version.GreaterThan(highest)) {
+			found, highest = archive, version
+		}
+	}
+	return found
+}
+
+// withArchive has the archive of a remote release as its chart, if that is at hand.
+func withArchive(r *deploy.Repository, release deploy.Release) deploy.Release {
+	if release.Remote == nil || r.Archives == nil {
+		return release
+	}
+	if given := r.Archives(release.At.Path); given != "" {
+		archives := ArchivesIn(r, given)
+		folder, _, _ := repo.Resolve(r, given)
+		own := path.Join(folder, FolderOf(*release.Remote))
+		release.Chart = cmp.Or(FindArchive(archives, own, *release.Remote), FindArchive(archives, folder, *release.Remote))
+	}
+	return release
+}
+
+func readArchive(s repo.Snapshot, archive string) (*Folder, error) {
+	content, err := repo.Follow(s, archive)
+	if err != nil {
+		return nil, repo.Cause(err)
+	}
+	f := &Folder{Path: archive, IsArchive: true}
+	b := &budget{}
+	err = b.run(func() (err error) {
+		f.Files, err = unpack(content, b)
+		return err
+	})
+	return f, err
+}
