@@ -6,11 +6,11 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/check/sourcemap"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
-	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -21,31 +21,61 @@ const maxChartsAtOnce = 3
 
 var errSharedTemplate = errors.New("another chart uses this template too")
 
+// releases finds the builds of charts, whichever deployer declares them.
+type releases struct {
+	byChart map[string][]*deploy.Build
+	// chartsByFile has the charts that are rendered, and withoutChart the builds whose chart is not.
+	chartsByFile map[string][]string
+	withoutChart []*deploy.Build
+}
+
+func (r *run) releases() *releases {
+	return deploy.Once(r.repository, "", func() *releases {
+		all := &releases{byChart: map[string][]*deploy.Build{}, chartsByFile: map[string][]string{}}
+		for _, b := range r.repository.Builds {
+			switch {
+			case b.Release == nil:
+			case r.renders(b.Release):
+				all.add(b)
+			default:
+				all.withoutChart = append(all.withoutChart, b)
+			}
+		}
+		return all
+	})
+}
+
+func (r *run) renders(release *deploy.Release) bool {
+	if release.Remote != nil {
+		return release.Chart != "" && r.state.Settings.RendersFor(release.At.Path)
+	}
+	return r.state.Settings.Renders(release.Chart)
+}
+
+func (all *releases) add(b *deploy.Build) {
+	chart := b.Release.Chart
+	all.byChart[chart] = append(all.byChart[chart], b)
+	for _, file := range b.Paths() {
+		if !slices.Contains(all.chartsByFile[file], chart) {
+			all.chartsByFile[file] = append(all.chartsByFile[file], chart)
+		}
+	}
+}
+
+// chartsOf lists the charts that read a file, and are rendered.
+func (r *run) chartsOf(file string) []string { return r.releases().chartsByFile[file] }
+
+func (r *run) requestFor(chart string) *sourcemap.Request {
+	return &sourcemap.Request{
+		Repository: r.repository, Chart: chart, Builds: r.releases().byChart[chart],
+		Schema: r.state.Settings.Schema(chart), Now: r.Options.Now, Name: r.name,
+	}
+}
+
 // charts is what the renderings say of each file, by its path.
 type charts struct {
 	mapped   map[string][]engine.Diagnostic
 	failures map[string]error
-}
-
-// chartsOf lists the charts that read a file, and are rendered.
-func (r *run) chartsOf(file string) (charts []string) {
-	for _, in := range r.repository.Inputs(file) {
-		if release := in.Build.Release; release != nil && !slices.Contains(charts, release.Chart) && r.state.Settings.Renders(release.Chart) {
-			charts = append(charts, release.Chart)
-		}
-	}
-	return charts
-}
-
-func (r *run) requestFor(chart string) *sourcemap.Request {
-	request := &sourcemap.Request{Snapshot: r.state, Chart: chart, Schema: r.state.Settings.Schema(chart), Now: r.Options.Now, Name: r.name}
-	metadata, _ := repo.ResolveFile(r.state, path.Join(chart, helm.MetadataFile)) // it is what makes the folder a chart
-	for _, in := range r.repository.Inputs(metadata) {
-		if release := in.Build.Release; release != nil && release.Chart == chart {
-			request.Releases = append(request.Releases, release)
-		}
-	}
-	return request
 }
 
 // renderCharts renders those that read a file of the scope, and adds their counts and gaps to a result.
@@ -64,19 +94,42 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 		result.Gaps = append(result.Gaps, chart.Gaps...)
 		maps.Copy(all.failures, chart.Failures)
 		for _, d := range chart.Diagnostics {
-			if d.Edit != nil && len(r.chartsOf(d.File)) > 1 {
+			if d.Edit != nil && r.isSharedTemplate(d.File) {
 				d.Refuse(errSharedTemplate)
 			}
 			all.add(d)
 		}
 	}
+	result.Gaps = append(result.Gaps, r.unpulled(s)...)
 	return all
+}
+
+func (r *run) isSharedTemplate(file string) bool {
+	charts := repo.Paths{}
+	for _, in := range r.repository.Inputs(file) {
+		if release := in.Build.Release; release != nil && r.renders(release) {
+			charts[release.Chart] = true
+		}
+	}
+	return len(charts) > 1
+}
+
+// unpulled has a gap for each release of a selected file that lacks the archive of its chart.
+func (r *run) unpulled(s scope) (gaps []deploy.Gap) {
+	for _, b := range r.releases().withoutChart {
+		release, isSelected := b.Release, func(file string) bool { return s[file] }
+		if release.Remote != nil && r.state.Settings.RendersFor(release.At.Path) && slices.ContainsFunc(b.Paths(), isSelected) {
+			name := strings.TrimSpace(path.Base(release.Remote.Name) + " " + release.Remote.Version)
+			gaps = append(gaps, deploy.Gap{Path: release.At.Path, Reason: "the chart " + name + " is not at hand", Unpulled: true})
+		}
+	}
+	return gaps
 }
 
 // add keeps one diagnostic for a cause that several charts show.
 func (c *charts) add(d engine.Diagnostic) {
 	for i, known := range c.mapped[d.File] {
-		if known.Key.Rule == d.Key.Rule && known.Span.Start == d.Span.Start {
+		if sourcemap.CauseOf(known) == sourcemap.CauseOf(d) {
 			sourcemap.Merge(&c.mapped[d.File][i], d)
 			return
 		}
@@ -97,24 +150,32 @@ func (c *charts) closeGaps(f *File) {
 	}
 }
 
-// prover proves a fix to a file by rendering each chart and release that reads it. It is nil if none does.
-// Values that stand in a chart's folder are taken for a release of it.
-func (r *run) prover(file string) func(edited string, rule *rules.Rule) error {
-	var provers []sourcemap.Prover
-	for _, chart := range r.chartsOf(file) {
-		request := r.requestFor(chart)
-		if r.repository.Describe(file).Part == 0 && value.IsValuesName(file) {
-			request.Releases = []*deploy.Release{{Chart: chart, Values: deploy.ValuesFiles(file)}}
-		}
-		provers = append(provers, sourcemap.NewProver(request))
+// requestOn is requestFor, where values that stand in a chart's folder and that no release names are taken for one.
+func (r *run) requestOn(file, chart string) *sourcemap.Request {
+	request := r.requestFor(chart)
+	isInChart := slices.ContainsFunc(r.repository.Inputs(file), func(in *deploy.Input) bool { return slices.Contains(request.Builds, in.Build) })
+	if isInChart && r.repository.Describe(file).Part == 0 && value.IsValuesName(file) {
+		request.Builds = []*deploy.Build{{Release: &deploy.Release{Chart: chart, Values: deploy.ValuesFiles(file)}}}
 	}
-	if provers == nil {
+	return request
+}
+
+// prover proves a fix to a file by rendering each chart and release that reads it. It is nil if none does.
+func (r *run) prover(file string) func(edited string, rule *rules.Rule) error {
+	charts := r.chartsOf(file)
+	if charts == nil {
 		return nil
 	}
+	provers := make([]sourcemap.Prover, len(charts))
+	for i, chart := range charts {
+		provers[i] = sourcemap.NewProver(r.requestOn(file, chart))
+	}
 	return func(edited string, rule *rules.Rule) error {
+		state := State{repo.With(r.state.Snapshot, map[string]string{file: edited}), r.state.Settings}
+		after := open(r.Request, state, r.repository.OpenBeside(state.Snapshot, repo.Paths{file: true}))
 		verdict := engine.ErrUnseen
-		for _, p := range provers {
-			switch err := p.Prove(file, edited, rule); {
+		for i, p := range provers {
+			switch err := p.Prove(after.requestOn(file, charts[i]), rule); {
 			case err == nil:
 				verdict = nil
 			case !errors.Is(err, engine.ErrUnseen):

@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/flux"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helmfile"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -31,11 +32,12 @@ type run struct {
 // open finds and builds the units of a state.
 func open(request *Request, state State, repository *deploy.Repository) *run {
 	relaxCollector(len(state.Files()))
-	repository.Remotes = request.Remotes
+	repository.Remotes, repository.Archives = request.Remotes, state.Settings.Archives
 	r := &run{Request: request, state: state, repository: repository}
 	graph := kustomize.Read(r.repository)
 	r.repository.Add(graph.Units()...)
-	r.repository.Add(helm.Units(r.repository, r.releasesOf(state.Settings.Releases()))...)
+	r.repository.Add(helm.Units(r.repository, r.releasesOf(state.Settings.Releases))...)
+	r.repository.Add(helmfile.Units(r.repository)...)
 	flux.Add(r.repository, graph, state.Settings.Substituted(state.Files()))
 	return r
 }
@@ -53,7 +55,10 @@ func (r *run) releasesOf(configured []deploy.Release) func(chart string, isSubch
 		case isInstalled && len(r.Values) > 0 && (holders[chart] || r.ValuesFor.Covers(chart)):
 			return []deploy.Release{{Chart: chart, Values: deploy.ValuesFiles(r.Values...)}}
 		case isInstalled && len(own) == 0:
-			return []deploy.Release{{Chart: chart}}
+			own = []deploy.Release{{Chart: chart}}
+		}
+		if !isSubchart {
+			own = append(own, helm.TestReleases(r.state, chart)...)
 		}
 		return own
 	}

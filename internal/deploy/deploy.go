@@ -162,6 +162,8 @@ type Gap struct {
 	Always bool
 	// Unrendered says that a rendering of the file would close it.
 	Unrendered bool
+	// Unpulled says that the archive of a remote chart would.
+	Unpulled bool
 }
 
 // Paths lists those of the inputs, and the files that hold a release.

@@ -20,6 +20,8 @@ type Repository struct {
 	repo.Snapshot
 	Builds  []*Build
 	Remotes Remotes
+	// Archives gives the folder of chart archives for the releases in a file, or nothing. It may be nil.
+	Archives func(file string) string
 
 	cache     *Cache
 	inputs    map[string][]*Input

@@ -106,7 +106,7 @@ func (r *root) layLinkedSettings() {
 // addReleases refuses one of no chart. Outside a repository, it brings the values files that stand beside the scanned folder.
 func (s *scanner) addReleases(r *root) error {
 	beside := map[string]string{}
-	for _, release := range r.Settings.Releases() {
+	for _, release := range r.Settings.Releases {
 		// One that a folder above names may lie beside the root.
 		_, err := os.Stat(filepath.Join(repo.Absolute(r.dir, release.Chart), helm.MetadataFile))
 		if err != nil && !helm.IsChart(r, release.Chart) {
@@ -123,7 +123,7 @@ func (s *scanner) addReleases(r *root) error {
 		}
 	}
 	r.lay(beside)
-	return nil
+	return r.Settings.BrokenReleases
 }
 
 // FindSettings looks for the settings file from dir upward, as far as root, or without end if root is empty.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,7 +29,8 @@ type Settings struct {
 	severities  map[string]rules.Severity
 	overrides   []override
 	substituted globs
-	releases    []Release
+	releases    []release
+	archives    string
 	unrendered  bool
 }
 
@@ -56,10 +58,11 @@ type layout struct {
 		Substituted []string `json:"substituted" help:"Globs of files that postBuild substitutes, where that cannot be worked out"`
 	} `json:"flux" help:"How Flux deploys the repository"`
 	Charts struct {
-		Render   *bool `json:"render" help:"With false, no chart is rendered or probed"`
+		Render   *bool  `json:"render" help:"With false, no chart is rendered or probed"`
+		Archives string `json:"archives" help:"The folder, relative to this file, that manifest-guard pull fills with the archives of remote charts"`
 		Releases []struct {
-			Chart  string   `json:"chart" help:"The chart's folder, relative to this file" needed:""`
-			Values []string `json:"values" help:"Values files, relative to this file. A later one wins"`
+			Chart  string   `json:"chart" help:"The chart's folder or a glob of folders, relative to this file" needed:""`
+			Values []string `json:"values" help:"Values files, relative to this file. A later one wins. A glob gives a release for each file"`
 		} `json:"releases" help:"The values that charts are rendered with, in place of their defaults alone"`
 	} `json:"charts" help:"How Helm charts are checked"`
 }
@@ -107,6 +110,11 @@ func Parse(source, dir string) (*Settings, error) {
 		s.overrides = append(s.overrides, o)
 	}
 	s.unrendered = file.Charts.Render != nil && !*file.Charts.Render
+	if folder := filepath.FromSlash(file.Charts.Archives); filepath.IsAbs(folder) || strings.HasPrefix(folder, "~") {
+		return nil, errors.New("charts.archives must be a folder of the repository, relative to this file")
+	} else if folder != "" {
+		s.archives = filepath.Join(dir, folder)
+	}
 	for _, entry := range file.Charts.Releases {
 		if err := s.addRelease(dir, entry.Chart, entry.Values); err != nil {
 			return nil, err

@@ -36,6 +36,9 @@ type Tree struct {
 	sources repo.Paths
 	// Broken has the settings files that cannot be read, by their paths. They count as empty.
 	Broken map[string]error
+	// Releases are those of all settings, with their paths from the root. BrokenReleases says why some are left out.
+	Releases       []deploy.Release
+	BrokenReleases error
 }
 
 // Read finds the settings files of a snapshot, whose folder has the absolute path root.
@@ -60,6 +63,12 @@ func Read(s repo.Snapshot, root string, given Given) *Tree {
 			settings, t.Broken[file] = &Settings{}, repo.Cause(err)
 		}
 		t.byFolder[path.Dir(file)] = settings
+	}
+	t.readReleases(s, t.Outer, "")
+	for _, dir := range slices.Sorted(maps.Keys(t.byFolder)) {
+		if file := path.Join(dir, FileName); !t.Excludes(file) {
+			t.readReleases(s, t.byFolder[dir], file)
+		}
 	}
 	return t
 }
@@ -123,26 +132,7 @@ func (t *Tree) Substituted(files []string) []string {
 }
 
 // Renders reports whether the chart in a folder is rendered and probed.
-func (t *Tree) Renders(chart string) bool {
-	return !t.of(chart).unrendered && !t.Excludes(path.Join(chart, helm.MetadataFile))
-}
+func (t *Tree) Renders(chart string) bool { return t.RendersFor(path.Join(chart, helm.MetadataFile)) }
 
-// Releases lists those of all settings, with their paths from the root.
-func (t *Tree) Releases() (releases []deploy.Release) {
-	add := func(s *Settings, file string) {
-		for _, r := range s.releases {
-			release := deploy.Release{Chart: repo.Relative(t.root, r.Chart), At: deploy.Place{Path: file}}
-			for _, values := range r.Values {
-				release.Values = append(release.Values, deploy.Values{File: repo.Relative(t.root, values)})
-			}
-			releases = append(releases, release)
-		}
-	}
-	add(t.Outer, "")
-	for _, dir := range slices.Sorted(maps.Keys(t.byFolder)) {
-		if file := path.Join(dir, FileName); !t.Excludes(file) {
-			add(t.byFolder[dir], file)
-		}
-	}
-	return releases
-}
+// RendersFor reports whether the chart that a file names is.
+func (t *Tree) RendersFor(file string) bool { return !t.of(file).unrendered && !t.Excludes(file) }

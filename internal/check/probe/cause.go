@@ -77,7 +77,7 @@ func (p *prober) blame(f *fault) {
 	if len(suspects) == 0 {
 		return
 	}
-	c := &cause{Finding: Finding{Rule: f.rule, Case: f.reason, Key: masked(f.key).String(), Words: f.words()}}
+	c := &cause{Finding: Finding{Rule: f.rule, Case: f.reason, Key: Masked(f.key).String(), Words: f.words()}}
 	c.Flags = p.flags(f.template, f.sending(f.shownInput()))
 	c.isMendedIn = func(edited *helm.Chart) bool { return p.arrivesIn(edited, f, screenMarker) }
 	at, edit := p.findFix(f, suspects)

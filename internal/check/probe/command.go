@@ -31,7 +31,7 @@ func (p *prober) flagsFor(template string, settings dataflow.Settings) string {
 		}
 		done = append(done, key)
 		d, _ := key.In(values)
-		words = append(words, "--set-json", shell.Quote(helmKey(masked(key))+"="+jsonOf(d)))
+		words = append(words, "--set-json", shell.Quote(helmKey(Masked(key))+"="+jsonOf(d)))
 	}
 	return strings.Join(words, " ")
 }
@@ -50,8 +50,8 @@ func withoutSecrets(settings dataflow.Settings) dataflow.Settings {
 	return shown
 }
 
-// masked is a key as it may be printed, without the steps that may be tokens.
-func masked(key dataflow.Key) dataflow.Key {
+// Masked is a key as it may be printed, without the steps that may be tokens.
+func Masked(key dataflow.Key) dataflow.Key {
 	shown := slices.Clone(key)
 	for i, step := range key {
 		if names.HasToken(step) {

@@ -179,7 +179,7 @@ func (p *prober) keepsRenderings(edited *helm.Chart, c comparison, file string) 
 	for _, rendering := range p.renderings {
 		for _, before := range rendering.Rendered {
 			mayUse := before.Template == file || isShared
-			if mayUse && before.Err == nil && !p.rendersAlike(edited, c, before, rendering.Overrides...) {
+			if mayUse && before.Err == nil && !p.rendersAlike(edited.As(rendering.Install), c, before, rendering.Given) {
 				return false
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
-	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -154,16 +153,20 @@ func (p *prober) involveSources(c *cause, l leftover) {
 		c.involve(caller.File)
 	}
 	c.involve(l.rendered.Template)
-	keys := p.walker.KeysAt(l.origin.File, l.origin.Span)
-	for i, values := range slices.Backward(l.rendering.Overrides) {
-		if slices.ContainsFunc(keys, func(key dataflow.Key) bool { return isSet(key, values) }) {
-			c.ValuesFiles = append(c.ValuesFiles, l.rendering.Files[i])
-			return
-		}
-	}
-	if len(keys) > 0 {
+	keys := p.keysAt(l)
+	use := Use{Rendering: l.rendering}
+	if i := slices.IndexFunc(keys, func(key dataflow.Key) bool { return isSet(key, l.rendering.Given) }); i >= 0 {
+		use.Key = keys[i]
+	} else if len(keys) > 0 {
 		c.involve(helm.DefaultsFile)
 	}
+	c.Uses = append(c.Uses, use)
+}
+
+// keysAt are those that a leftover's action reads.
+func (p *prober) keysAt(l leftover) []dataflow.Key {
+	p.walker.Read(l.rendered.Template)
+	return p.walker.KeysAt(l.origin.File, l.origin.Span)
 }
 
 func isSet(key dataflow.Key, values helm.Values) bool {
@@ -174,12 +177,8 @@ func (p *prober) addLeftover(l leftover, reason *rules.Case, key, shown string) 
 	if p.chart.IsVendored(l.origin.File) || p.joinsKnown(l) {
 		return nil
 	}
-	flags := p.flagsFor(l.rendered.Template, nil)
-	for _, file := range l.rendering.Files {
-		flags += " --values " + shell.Quote(file)
-	}
 	c := &cause{Finding: Finding{
-		Rule: rules.TemplateLeftover, Case: reason, Words: rules.Words{"printed": shown}, Flags: flags,
+		Rule: rules.TemplateLeftover, Case: reason, Words: rules.Words{"printed": shown}, Flags: p.flagsFor(l.rendered.Template, nil),
 		File: l.origin.File, Span: l.origin.Span, Key: key,
 	}}
 	p.involveSources(c, l)

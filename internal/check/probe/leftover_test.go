@@ -65,14 +65,14 @@ func TestNoLeftovers(t *testing.T) {
 func TestLeftoverOfATeamShowsNoValue(t *testing.T) {
 	c := load(t, filesOf(env(`{{ printf "%s" .Values.pin | quote }}`), values, "pin: ''"))
 	team := helm.Values{"pin": 4711.0}
-	result, err := Check(c, &schema.Schema{}, []Rendering{
+	result, err := Check(c, &schema.Schema{}, []*Rendering{
 		{Rendered: c.RenderAll()},
-		{Overrides: []helm.Values{team}, Files: []string{"my prod.yaml"}, Rendered: c.RenderAll(team)},
+		{Given: team, Rendered: c.RenderAll(team)},
 	})
 	if err != nil || len(result.Findings) != 1 {
 		t.Fatal(result, err)
 	}
-	if got := message(result.Findings[0]) + result.Findings[0].Flags; strings.Contains(got, "4711") || !strings.HasSuffix(got, "--values 'my prod.yaml'") {
+	if got := message(result.Findings[0]) + result.Findings[0].Flags; strings.Contains(got, "4711") || result.Findings[0].Uses[0].Key.String() != "pin" {
 		t.Error(got)
 	}
 }

@@ -17,8 +17,8 @@ import (
 // explain finds the value that Go printed so. Without one there is no case: a string or a file spells the notation out.
 // shown is the notation with no value in it.
 func (p *prober) explain(l leftover) (reason *rules.Case, key, shown string) {
-	values := p.chart.Values(l.rendering.Overrides...)
-	keys := p.walker.KeysAt(l.origin.File, l.origin.Span)
+	values := p.chart.Values(l.rendering.Given)
+	keys := p.keysAt(l)
 	if len(keys) > maxKeys {
 		return nil, "", ""
 	}
@@ -44,7 +44,7 @@ func (p *prober) explain(l leftover) (reason *rules.Case, key, shown string) {
 		reason = rules.PrintedExponent
 	}
 	if found := keyWith(l.isPrintOf); found != nil {
-		return reason, masked(found).String(), shown
+		return reason, Masked(found).String(), shown
 	}
 	return nil, "", ""
 }
@@ -104,7 +104,7 @@ func (p *prober) explainNothing(l leftover, keys []dataflow.Key, values helm.Val
 	if len(unset) == 0 || slices.ContainsFunc(unset, isUsers) {
 		return nil, "", ""
 	}
-	return rules.PrintedNothing, masked(unset[0]).String(), l.notation
+	return rules.PrintedNothing, Masked(unset[0]).String(), l.notation
 }
 
 func (p *prober) explainVerb(l leftover, key dataflow.Key) (reason *rules.Case, name, shown string) {
@@ -112,7 +112,7 @@ func (p *prober) explainVerb(l leftover, key dataflow.Key) (reason *rules.Case, 
 	action := l.origin.Span.Of(p.chart.Source(l.origin.File))
 	switch {
 	case key != nil:
-		return rules.WrongVerb, masked(key).String(), verb + "(…)"
+		return rules.WrongVerb, Masked(key).String(), verb + "(…)"
 	case strings.Contains(action, "printf") && !text.ContainsAny(action, "%!", ".Files"):
 		return rules.WrongVerb, "printf", verb + "(…)"
 	}
@@ -149,7 +149,7 @@ func (p *prober) fixExponent(c *cause, l leftover) {
 	}
 	integer := strconv.FormatFloat(number, 'f', 0, 64)
 	c.isMendedIn = func(edited *helm.Chart) bool {
-		after := p.render(edited, l.rendered.Template, l.rendering.Overrides...)
+		after := p.render(edited.As(l.rendering.Install), l.rendered.Template, l.rendering.Given)
 		return after != nil && strings.Count(p.received(after.Text), integer) > strings.Count(p.received(l.rendered.Text), integer)
 	}
 	var sites []site

@@ -16,10 +16,9 @@ import (
 
 // Rendering is a chart under one set of values.
 type Rendering struct {
-	// Overrides are a team's values files, and empty for the defaults.
-	Overrides []helm.Values
-	// Files are their names, for the command that shows a finding.
-	Files []string
+	Install helm.Install
+	// Given are the values of a team, and empty for the defaults.
+	Given helm.Values
 	// Rendered is what RenderAll gives for them.
 	Rendered []*helm.Rendered
 }
@@ -47,8 +46,16 @@ type Finding struct {
 	Key string
 	// Edit is to File, and nil unless a render has proved it. The edits of one result work alone and together.
 	Edit *text.Edit
-	// Files are the others of the chart that take part, and ValuesFiles those of a Rendering.
-	Files, ValuesFiles []string
+	// Files are the others of the chart that take part.
+	Files []string
+	// Uses are the renderings that show a leftover.
+	Uses []Use
+}
+
+// Use is a rendering that shows a finding. Key is the one of its own values that has a part in that, if one has.
+type Use struct {
+	*Rendering
+	Key dataflow.Key
 }
 
 // Sample is a rendering into which sound certificates went.
@@ -70,7 +77,7 @@ type Unreached struct{ Key, File, Reason string }
 type prober struct {
 	chart      *helm.Chart
 	schema     *schema.Schema
-	renderings []Rendering
+	renderings []*Rendering
 	defaults   helm.Values
 	walker     *dataflow.Walker
 
@@ -90,7 +97,17 @@ type prober struct {
 }
 
 // Check probes a chart, and looks for leftovers in its renderings. The error is a spent budget.
-func Check(c *helm.Chart, s *schema.Schema, renderings []Rendering) (*Result, error) {
+func Check(c *helm.Chart, s *schema.Schema, renderings []*Rendering) (*Result, error) {
+	p := newProber(c, s, renderings)
+	return p.check(p.inputs())
+}
+
+// Leftovers is Check for a chart that is another's, whose inputs are not probed.
+func Leftovers(c *helm.Chart, s *schema.Schema, renderings []*Rendering) (*Result, error) {
+	return newProber(c, s, renderings).check(nil)
+}
+
+func newProber(c *helm.Chart, s *schema.Schema, renderings []*Rendering) *prober {
 	p := &prober{
 		chart: c, schema: s, renderings: renderings, defaults: c.Values(),
 		actions: map[string][]text.Span{}, references: map[string]bool{}, variables: map[string]*input{}, sightings: map[sighting]bool{},
@@ -98,10 +115,12 @@ func Check(c *helm.Chart, s *schema.Schema, renderings []Rendering) (*Result, er
 	p.walker = dataflow.NewWalker(c, p.defaults)
 	p.valuesLines = sync.OnceValue(func() []valuesLine { return valuesLines(c.Source(helm.DefaultsFile)) })
 	p.valuesSchema = sync.OnceValue(func() dataflow.Datum { return parseSchema(c.Source(helm.SchemaFile)) })
+	return p
+}
 
-	inputs := p.inputs()
-	for i := range renderings {
-		p.findLeftovers(&renderings[i])
+func (p *prober) check(inputs []*input) (*Result, error) {
+	for _, rendering := range p.renderings {
+		p.findLeftovers(rendering)
 	}
 	// Proving fixes comes last, so that a spent budget costs fixes before it costs findings.
 	var faults []*fault
@@ -116,7 +135,7 @@ func Check(c *helm.Chart, s *schema.Schema, renderings []Rendering) (*Result, er
 		p.blame(f)
 	}
 	p.proveTogether()
-	if err := c.Err(); err != nil {
+	if err := p.chart.Err(); err != nil {
 		return nil, err
 	}
 	for _, found := range p.causes {
@@ -135,7 +154,7 @@ func (p *prober) count(inputs []*input) {
 		case reason == "":
 			p.result.Probed++
 		case reason != notDelivered || namesTypedWord(subject(in.key)):
-			p.result.Unreached = append(p.result.Unreached, Unreached{masked(in.key).String(), in.template, reason})
+			p.result.Unreached = append(p.result.Unreached, Unreached{Masked(in.key).String(), in.template, reason})
 		}
 	}
 }

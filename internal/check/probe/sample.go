@@ -53,7 +53,7 @@ func (p *prober) sampleTogether(group []*trial) bool {
 	}
 	var keys, sent []string
 	for i, t := range group {
-		keys = append(keys, masked(t.key).String())
+		keys = append(keys, Masked(t.key).String())
 		settings, sent = withCertificates(settings, t.key, i, sent)
 	}
 	template := group[0].template

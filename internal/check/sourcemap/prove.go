@@ -12,7 +12,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check/probe"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
-	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -34,37 +33,57 @@ func NewProver(request *Request) Prover {
 	return Prover{sync.OnceValues(func() (*mapper, error) { return load(request) })}
 }
 
-// Prove says why a file may not get a new text. rule is the one whose fix that is, and may be nil.
-func (p Prover) Prove(file, edited string, rule *rules.Rule) error {
+// Prove says why the chart's files or values may not change to those of another request. rule is the one whose fix that is, and may be nil.
+func (p Prover) Prove(edited *Request, rule *rules.Rule) error {
 	before, err := p.load()
 	if err != nil {
 		return engine.ErrUnseen
 	}
-	request := *before.Request
-	request.Snapshot = repo.With(request.Snapshot, map[string]string{file: edited})
-	after, err := load(&request)
+	after, err := load(edited)
 	if err != nil || len(after.releases) != len(before.releases) {
 		return errBreaksChart
 	}
-	verdict := engine.ErrUnseen
-	for i := range before.releases {
-		old, now := before.releases[i].Overrides, after.releases[i].Overrides
-		ways, unproved := before.waysTo(old, changedKeys(nil, before.chart.Values(old...), after.chart.Values(now...)))
-		for _, way := range ways {
-			changed, err := before.compare(before.chart.RenderAll(append(slices.Clip(old), way)...), after.chart.RenderAll(append(slices.Clip(now), way)...), rule)
-			if err != nil {
-				return err
-			}
-			if len(changed) > 0 {
-				verdict = nil
-			}
-			unproved = slices.DeleteFunc(unproved, func(template string) bool { return slices.Contains(changed, template) })
+	isSameChart := maps.Equal(before.folder.Files, after.folder.Files)
+	verdict, proved := engine.ErrUnseen, map[[2]*rendering]bool{}
+	for i, old := range before.releases {
+		now := after.releases[i]
+		pair := [2]*rendering{old.rendering, now.rendering}
+		if proved[pair] || (isSameChart && reflect.DeepEqual(old.Given, now.Given)) {
+			continue
 		}
-		if len(unproved) > 0 {
-			return errUnrendered
+		proved[pair] = true
+		switch err := before.proveRelease(after, old, now, rule); {
+		case err == nil:
+			verdict = nil
+		case !errors.Is(err, engine.ErrUnseen):
+			return err
 		}
 	}
 	return cmp.Or(before.chart.Err(), after.chart.Err(), verdict)
+}
+
+func (m *mapper) proveRelease(after *mapper, old, now *release, rule *rules.Rule) error {
+	m.chart.AllowRelease()
+	after.chart.AllowRelease()
+	if !old.SkipsSchema && m.chart.As(old.Install).Validate(old.Given) == nil && after.chart.As(now.Install).Validate(now.Given) != nil {
+		return errBreaksChart
+	}
+	verdict := engine.ErrUnseen
+	ways, unproved := m.waysTo(old.Given, changedKeys(nil, m.chart.Values(old.Given), after.chart.Values(now.Given)))
+	for _, way := range ways {
+		changed, err := m.compare(m.renderWith(old, old.Given, way), after.renderWith(now, now.Given, way), rule)
+		if err != nil {
+			return err
+		}
+		if len(changed) > 0 {
+			verdict = nil
+		}
+		unproved = slices.DeleteFunc(unproved, func(template string) bool { return slices.Contains(changed, template) })
+	}
+	if len(unproved) > 0 {
+		return errUnrendered
+	}
+	return verdict
 }
 
 // changedKeys stops at a list, which a template reads as a whole or by a loop.
@@ -83,7 +102,7 @@ func changedKeys(above dataflow.Key, before, after helm.Values) (keys []dataflow
 
 // waysTo are further values with which the templates print some keys. The first adds nothing.
 // readers are the templates that should then show an edit to those keys.
-func (m *mapper) waysTo(given []helm.Values, keys []dataflow.Key) (ways []helm.Values, readers []string) {
+func (m *mapper) waysTo(given helm.Values, keys []dataflow.Key) (ways []helm.Values, readers []string) {
 	ways = []helm.Values{nil}
 	isEdited := func(key dataflow.Key) bool {
 		return slices.ContainsFunc(keys, func(edited dataflow.Key) bool { return edited.Holds(key) || key.Holds(edited) })
@@ -97,7 +116,7 @@ func (m *mapper) waysTo(given []helm.Values, keys []dataflow.Key) (ways []helm.V
 				readers = append(readers, name)
 			}
 			_, settings := m.walker().Mended(m.walker().Reach(flow, nil), func(way helm.Values) *helm.Rendered {
-				return m.chart.Render(name, append(slices.Clip(given), way)...)
+				return m.chart.Render(name, given, way)
 			})
 			settings = slices.DeleteFunc(settings, func(s dataflow.Setting) bool { return isEdited(s.Key) })
 			way := settings.Values()

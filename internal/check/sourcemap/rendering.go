@@ -39,7 +39,7 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 		file := value.File{Name: r.Template + ".yaml", Text: withOwnIgnores(r), Part: value.ChartRendering}
 		result := engine.Check(file, engine.Options{Schema: m.Schema, Now: m.Now, Lock: errRendered, Deployed: rendering.File(r.Template)})
 		for _, gap := range result.Gaps {
-			if !gap.Unrendered {
+			if !gap.Unrendered && !m.folder.IsArchive {
 				m.addGap(deploy.Gap{Path: m.pathOf(r.Template), Reason: "in what it prints, " + gap.Reason})
 			}
 		}
@@ -83,29 +83,46 @@ func (s sighting) isInGap(all []*helm.Rendered) bool {
 		(s.Key.Rule == rules.KeyMissing.Name && slices.ContainsFunc(all, mayMissKeys))
 }
 
-func (m *mapper) checkRelease(r release) {
-	hasDefaultsAlone := len(r.files) == 0
-	for _, s := range m.runRules(r.Rendered) {
+func (m *mapper) checkRelease(r *release) {
+	for _, s := range r.sightings {
 		f, origin := m.inTemplate(s)
-		if hasDefaultsAlone && m.awaitsValue(s, origin) {
-			if s.Key.Rule == rules.ParseError.Name {
+		if r.awaitsValues() && m.awaitsValue(s, origin, r) {
+			if s.Key.Rule == rules.ParseError.Name && len(m.releases) == 1 {
 				m.Failures[m.pathOf(s.in.Template)] = errAwaitsValue
 			}
 			continue
 		}
-		if m.isProbed(s, origin) && (hasDefaultsAlone || s.Severity < rules.Error) {
+		if m.isProbed(s, origin) && (len(r.layers) == 0 || s.Severity < rules.Error) {
 			continue // the probe says more of the same cause
 		}
-		switch file, scalar := m.valueBehind(s, r); {
-		case scalar != nil && isCause(scalar, s):
-			f.Via = append(f.Via, deploy.Place{Path: f.File, Span: f.Span})
-			f.File, f.Span = file.path, scalar.Span
-		case scalar != nil:
-			f.Via = append(f.Via, deploy.Place{Path: file.path, Span: scalar.Span})
-		case origin.File == "":
-			continue
+		culprit := m.valueBehind(s, r)
+		switch {
+		case culprit != nil && (culprit.isCause || m.folder.IsArchive):
+			m.addAtValue(r, f, culprit)
+		case culprit != nil:
+			f.Via = append(f.Via, deploy.At(culprit.Node))
+			m.addFor(r, f)
+		case m.folder.IsArchive && s.Key.Rule == rules.ParseError.Name && r.Installed && !r.Open:
+			problem := "with these values, the chart's " + s.in.Template + " prints YAML that does not parse"
+			m.addFault(r, deploy.Fault{At: r.place(), Via: r.valuesPlaces(), Problem: problem, Remedy: "correct the values that this template prints"})
+		case origin.File != "":
+			m.addFor(r, f)
 		}
-		f.Via = append(f.Via, r.at)
+	}
+}
+
+const remedyInValues = "change this value, since the chart prints it so"
+
+func (m *mapper) addAtValue(r *release, f engine.Diagnostic, value *culprit) {
+	at := deploy.At(value.Node)
+	f.Via = append(f.Via, deploy.Place{Path: f.File, Span: f.Span})
+	f.File, f.Span = at.Path, at.Span
+	if !value.isCause {
+		f.Remedy = remedyInValues
+	}
+	if r.owns(value.Node) {
+		m.addFor(r, f)
+	} else {
 		m.add(f)
 	}
 }
@@ -158,10 +175,7 @@ func (m *mapper) inTemplate(s sighting) (engine.Diagnostic, helm.Origin) {
 		}
 	}
 	f.File = m.pathOf(origin.File)
-	f.Span = origin.Span
-	if !origin.IsAction {
-		f.Span.End = max(min(f.Span.Start+s.Span.Len(), text.LineEnd(m.chart.Source(origin.File), f.Span.Start)), f.Span.Start)
-	}
+	f.Span = m.chart.Extent(origin, s.Span.Len())
 	kind, _, _ := strings.Cut(f.Object, "/")
 	if mayMissText(s.in) {
 		f.Headline = strings.Replace(f.Headline, f.Object, kind, 1) // a part of the name may be missing

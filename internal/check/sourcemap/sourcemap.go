@@ -4,7 +4,6 @@ package sourcemap
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,9 +16,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
-	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
-	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -27,11 +24,12 @@ import (
 
 // Request is one chart with its releases.
 type Request struct {
-	Snapshot repo.Snapshot
-	Chart    string
-	Releases []*deploy.Release
-	Schema   *schema.Schema
-	Now      time.Time
+	Repository *deploy.Repository
+	// Chart is a folder, or the archive of a remote chart.
+	Chart  string
+	Builds []*deploy.Build
+	Schema *schema.Schema
+	Now    time.Time
 	// Name is what reports call a path, for commands and reasons.
 	Name func(path string) string
 }
@@ -52,29 +50,26 @@ type mapper struct {
 	*Result  // apart from the mapper, so that it does not keep the chart in memory
 	folder   *helm.Folder
 	chart    *helm.Chart
-	releases []release
+	releases []*release
+	// renderings are by the fingerprints of their releases.
+	renderings map[string]*rendering
 	// seen has the index of each cause's diagnostic.
-	seen map[cause]int
+	seen map[Cause]int
 	// probed are the actions of each file that have a finding of the probe.
-	probed  map[string][]text.Span
-	walker  func() *dataflow.Walker
-	scalars map[string][]*document.Node // of values files
+	probed map[string][]text.Span
+	walker func() *dataflow.Walker
+	// defaults are empty for a remote chart, since no finding can point there.
+	defaults func() helm.Layers
 }
 
-type cause struct {
+// Cause is equal for the diagnostics that are one finding.
+type Cause struct {
 	rule, file string
 	start      int
 }
 
-// release is the chart under one set of values files.
-type release struct {
-	probe.Rendering
-	files []valuesFile
-	at    deploy.Place
-}
-
-// valuesFile is one that would follow helm's -f.
-type valuesFile struct{ path, text string }
+// CauseOf is that of a diagnostic.
+func CauseOf(d engine.Diagnostic) Cause { return Cause{d.Key.Rule, d.File, d.Span.Start} }
 
 // Check renders and probes a chart.
 func Check(request *Request) *Result {
@@ -93,10 +88,14 @@ func Check(request *Request) *Result {
 func load(request *Request) (m *mapper, err error) {
 	m = &mapper{
 		Request: request, Result: &Result{Failures: map[string]error{}},
-		seen: map[cause]int{}, probed: map[string][]text.Span{}, scalars: map[string][]*document.Node{},
+		seen: map[Cause]int{}, probed: map[string][]text.Span{}, renderings: map[string]*rendering{},
 	}
 	m.walker = sync.OnceValue(func() *dataflow.Walker { return dataflow.NewWalker(m.chart, m.chart.Values()) })
-	m.folder, err = helm.ReadFolder(m.Snapshot, m.Chart)
+	m.defaults = sync.OnceValue(func() helm.Layers {
+		layers, _ := helm.ReadLayers(m.Repository, &deploy.Release{Values: deploy.ValuesFiles(m.pathOf(helm.DefaultsFile))})
+		return layers
+	})
+	m.folder, err = helm.ReadFolder(m.Repository, m.Chart)
 	if err != nil {
 		return m, err
 	}
@@ -107,40 +106,15 @@ func load(request *Request) (m *mapper, err error) {
 	if err != nil {
 		return m, err
 	}
-	for _, r := range m.Releases {
-		if err := m.addRelease(r); err != nil {
-			m.addGap(deploy.Gap{Reason: "a release is not rendered: " + err.Error(), Always: true})
+	for _, b := range m.Builds {
+		if err := m.addRelease(b); err != nil {
+			m.skipRelease(b.Release, err)
 		}
 	}
-	if len(m.releases) == 0 {
-		m.releases = []release{{}}
+	if len(m.releases) == 0 && !m.folder.IsArchive {
+		return m, m.addRelease(&deploy.Build{Release: &deploy.Release{Chart: m.Chart}})
 	}
 	return m, nil
-}
-
-// addRelease fails for one that lacks a file, as where that is kept out of git.
-func (m *mapper) addRelease(given *deploy.Release) error {
-	r := release{at: given.At}
-	for _, name := range given.Files() {
-		content, err := repo.Follow(m.Snapshot, name)
-		if err != nil {
-			return fmt.Errorf("%s: %w", m.Name(name), repo.Cause(err))
-		}
-		file := valuesFile{text: helm.Decoded(helm.DefaultsFile, content)}
-		file.path, _ = repo.ResolveFile(m.Snapshot, name)
-		values, err := helm.ParseValues(m.Name(name), file.text)
-		if failure, hasPlace := errors.AsType[*helm.Failure](err); hasPlace {
-			m.addUnreadable(failure, file.path, file.text)
-		}
-		if err != nil {
-			return err
-		}
-		r.Overrides = append(r.Overrides, values)
-		r.Files = append(r.Files, m.Name(file.path))
-		r.files = append(r.files, file)
-	}
-	m.releases = append(m.releases, r)
-	return nil
 }
 
 func (m *mapper) check() error {
@@ -150,28 +124,43 @@ func (m *mapper) check() error {
 	for _, name := range m.folder.Unfollowed {
 		m.addGap(deploy.Gap{Reason: "its link " + name + " leads nowhere, or out of the repository"})
 	}
-	renderings := make([]probe.Rendering, len(m.releases))
-	for i := range m.releases {
-		m.releases[i].Rendered = m.chart.RenderAll(m.releases[i].Overrides...)
-		renderings[i] = m.releases[i].Rendering
-		for _, r := range renderings[i].Rendered {
-			if _, known := m.Failures[m.pathOf(r.Template)]; !known || r.Err == nil {
-				m.Failures[m.pathOf(r.Template)] = r.Err
-			}
+	var renderings []*probe.Rendering
+	for _, r := range m.releases {
+		if m.render(r) {
+			renderings = append(renderings, &r.Rendering)
+			r.sightings = m.runRules(r.Rendered)
+			m.noteFailures(r)
 		}
 	}
-	probed, err := probe.Check(m.chart, m.Schema, renderings)
+	check := probe.Check
+	if m.folder.IsArchive {
+		check = probe.Leftovers
+	}
+	probed, err := check(m.chart, m.Schema, renderings)
 	if err != nil {
 		return err
 	}
 	m.addProbed(probed)
 	for _, r := range m.releases {
+		m.chart.AllowRelease()
 		m.checkRelease(r)
+		m.checkInstall(r)
 	}
 	for _, sample := range probed.Samples {
 		m.checkSample(sample)
 	}
 	return m.chart.Err()
+}
+
+func (m *mapper) noteFailures(r *release) {
+	for _, rendered := range r.Rendered {
+		if _, known := m.Failures[m.pathOf(rendered.Template)]; !known || rendered.Err == nil {
+			m.Failures[m.pathOf(rendered.Template)] = rendered.Err
+		}
+		if m.folder.IsArchive && rendered.Err != nil {
+			m.addGap(deploy.Gap{Path: r.At.Path, Reason: "a template of " + path.Base(m.Chart) + " does not render: " + rendered.Err.Error()})
+		}
+	}
 }
 
 // pathOf is the real path of one of the chart's files. That of a file in an archive leads through the archive.
@@ -188,6 +177,9 @@ func (m *mapper) places(names ...string) (places []deploy.Place) {
 
 // addGap is for one of the chart as a whole, unless it has a path.
 func (m *mapper) addGap(gap deploy.Gap) {
+	if m.Builds != nil && m.Builds[0].Release.Remote != nil {
+		gap.Path = cmp.Or(gap.Path, m.Chart)
+	}
 	gap.Path = cmp.Or(gap.Path, path.Join(m.Chart, helm.MetadataFile))
 	m.Gaps = append(m.Gaps, gap)
 }
@@ -203,11 +195,13 @@ func (m *mapper) command(flags string) string {
 
 // add keeps one diagnostic for each cause, however many templates and releases show it.
 func (m *mapper) add(d engine.Diagnostic) {
-	if archive, _, isPacked := strings.Cut(d.File, ".tgz/"); isPacked && d.Severity > rules.Note {
-		m.addGap(deploy.Gap{Reason: "its archive " + path.Base(archive) + ".tgz has a fault of the rule " + d.Key.Rule})
+	if archive, _, isPacked := strings.Cut(d.File, helm.ArchiveSuffix+"/"); isPacked {
+		if d.Severity > rules.Note && !m.folder.IsArchive {
+			m.addGap(deploy.Gap{Reason: "its archive " + path.Base(archive) + helm.ArchiveSuffix + " has a fault of the rule " + d.Key.Rule})
+		}
 		return
 	}
-	at := cause{d.Key.Rule, d.File, d.Span.Start}
+	at := CauseOf(d)
 	if i, known := m.seen[at]; known {
 		Merge(&m.Diagnostics[i], d)
 		return

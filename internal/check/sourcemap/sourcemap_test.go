@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -35,7 +36,7 @@ func request(files helm.Files) *Request {
 	for name, source := range files {
 		texts[name] = strings.ReplaceAll(source, mark, "")
 	}
-	return &Request{Snapshot: repo.Texts(texts), Chart: ".", Schema: &schema.Schema{}, Name: func(path string) string { return path }}
+	return &Request{Repository: deploy.Open(repo.Texts(texts), &deploy.Cache{}), Chart: ".", Schema: &schema.Schema{}, Name: func(path string) string { return path }}
 }
 
 func check(t *testing.T, files helm.Files) []engine.Diagnostic {
@@ -62,7 +63,7 @@ func TestFindingsPointAtTheirCause(t *testing.T) {
 			helm.DefaultsFile: "a: \"glaze\\n\"\nb: «\"glaze\\n\"\nc: \"glaze\\n\"",
 		}},
 		"a helper that two templates include": {"value-type", helm.Files{
-			template: env(`{{ include "port" . }}`), "templates/b.yaml": env(`{{ include "port" . | trim }}`),
+			template: env(`{{ include "port" . }}`), "templates/b.yaml": strings.Replace(env(`{{ include "port" . | trim }}`), "kiln", "oven", 1),
 			"templates/_helpers.tpl": `{{ define "port" }}«{{ add 1 2 }}{{ end }}`,
 		}},
 		"the call of a library": {"value-type", helm.Files{

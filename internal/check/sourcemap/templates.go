@@ -35,7 +35,9 @@ func (m *mapper) addUnreadable(failure *helm.Failure, file, source string) {
 func (m *mapper) addProbed(result *probe.Result) {
 	m.Probed = result.Probed
 	for _, input := range result.Unreached {
-		m.addGap(deploy.Gap{Path: m.pathOf(input.File), Input: input.Key, Reason: input.Reason})
+		if !m.folder.IsArchive {
+			m.addGap(deploy.Gap{Path: m.pathOf(input.File), Input: input.Key, Reason: input.Reason})
+		}
 	}
 	for _, p := range result.Findings {
 		if p.Case == rules.FileMissing && len(m.folder.Unfollowed) > 0 {
@@ -50,12 +52,43 @@ func (m *mapper) addProbed(result *probe.Result) {
 		} else if p.Case.Fix != rules.NoFix {
 			d.Unfixable = "no edit is proved to leave all other output as it is"
 		}
-		d.Via = append(m.places(p.Files...), m.placesOfValues(p.ValuesFiles)...)
+		d.Via = m.places(p.Files...)
 		if p.Case == rules.FileMissing {
 			d.Via = append(d.Via, m.places(helm.IgnoreFile)...)
 		}
 		m.probed[p.File] = append(m.probed[p.File], p.Span)
-		m.add(d)
+		if p.Uses == nil {
+			m.add(d)
+		}
+		for _, use := range p.Uses {
+			m.addLeftover(d, use)
+		}
+	}
+}
+
+// addLeftover adds a finding for each release that shows it. In a remote chart, only a release's own value can be changed.
+func (m *mapper) addLeftover(leftover engine.Diagnostic, use probe.Use) {
+	for _, r := range m.releases {
+		if &r.Rendering != use.Rendering {
+			continue
+		}
+		d := leftover
+		if flags, ok := m.flags(r); ok && !m.folder.IsArchive {
+			d.Command += flags
+		} else {
+			d.Command = ""
+		}
+		key, value, rest := r.entry(use.Key)
+		switch {
+		case key == nil:
+			m.add(d)
+		case m.folder.IsArchive && len(rest) == 0:
+			d.Fix, d.Edit, d.Unfixable = rules.NoFix, nil, ""
+			m.addAtValue(r, d, &culprit{Node: value})
+		default:
+			d.Via = append(slices.Clip(d.Via), deploy.At(value))
+			m.addFor(r, d)
+		}
 	}
 }
 
@@ -73,21 +106,7 @@ func (m *mapper) isCalledFromValues(file string) bool {
 		}
 	}
 	for _, r := range m.releases {
-		for _, values := range r.files {
-			texts = append(texts, values.text)
-		}
+		texts = append(texts, r.layers.Templates()...)
 	}
 	return slices.ContainsFunc(texts, func(content string) bool { return text.ContainsAny(content, helpers...) })
-}
-
-// placesOfValues finds the values files that reports call by some names.
-func (m *mapper) placesOfValues(names []string) (places []deploy.Place) {
-	for _, r := range m.releases {
-		for i, file := range r.files {
-			if slices.Contains(names, r.Files[i]) {
-				places = append(places, deploy.Place{Path: file.path}, r.at)
-			}
-		}
-	}
-	return places
 }

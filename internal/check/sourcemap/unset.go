@@ -16,8 +16,8 @@ import (
 
 var errAwaitsValue = errors.New("an action prints no valid YAML")
 
-// awaitsValue reports whether a finding under the bare defaults may be gone once the user has set what is empty.
-func (m *mapper) awaitsValue(s sighting, cause helm.Origin) bool {
+// awaitsValue reports whether a finding may be gone once the user has set what is empty.
+func (m *mapper) awaitsValue(s sighting, cause helm.Origin, r *release) bool {
 	faulty := strings.TrimSpace(s.Span.Of(s.in.Text))
 	switch s.Key.Rule {
 	case rules.KeyMissing.Name:
@@ -28,16 +28,16 @@ func (m *mapper) awaitsValue(s sighting, cause helm.Origin) bool {
 			return true
 		}
 	}
-	filled := m.filling(s, cause)
+	filled := m.filling(s, cause, r)
 	if len(filled) == 0 {
 		return false
 	}
-	other := m.chart.Render(s.in.Template, filled.Values())
+	other := m.chart.As(r.Install).Render(s.in.Template, r.Given, filled.Values())
 	return other.Err == nil && !slices.ContainsFunc(m.runRules([]*helm.Rendered{other}), func(o sighting) bool { return o.Key == s.Key })
 }
 
 // filling sets the empty keys that the faulty value's actions read. A syntax error may show only on the line after its cause.
-func (m *mapper) filling(s sighting, cause helm.Origin) dataflow.Settings {
+func (m *mapper) filling(s sighting, cause helm.Origin, r *release) dataflow.Settings {
 	source, span := m.chart.Source(cause.File), s.sourceOf(cmp.Or(s.Reach, s.Span), cause)
 	if s.Reach.Len() == 0 {
 		span = text.Span{Start: text.LineStart(source, max(text.LineStart(source, span.Start)-1, 0)), End: text.LineEnd(source, span.End)}
@@ -45,11 +45,11 @@ func (m *mapper) filling(s sighting, cause helm.Origin) dataflow.Settings {
 	if !strings.Contains(span.Of(source), "{{") {
 		return nil
 	}
-	walker, defaults := m.walker(), m.chart.Values()
-	walker.Flows(s.in.Template, func(dataflow.Key) bool { return false })
+	walker, values := m.walker(), m.chart.Values(r.Given)
+	walker.Read(s.in.Template)
 	var settings dataflow.Settings
 	for _, key := range walker.KeysAt(cause.File, span) {
-		given, _ := key.In(defaults)
+		given, _ := key.In(values)
 		if !key.HasElement() && (given == nil || given == "") {
 			settings = settings.With(key, anyValue)
 		}

@@ -1,6 +1,7 @@
 package sourcemap
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,76 +15,87 @@ import (
 // maxCandidates bounds the renders that are spent on finding one value among its equals.
 const maxCandidates = 8
 
-// valueBehind finds the scalar of a values file that an action passed on whole. A render with another in its place is the proof.
-func (m *mapper) valueBehind(s sighting, r release) (valuesFile, *document.Node) {
-	if s.Reach.Len() == 0 {
-		return valuesFile{}, nil
-	}
-	files := append([]valuesFile{{m.pathOf(helm.DefaultsFile), m.chart.Source(helm.DefaultsFile)}}, r.files...)
-	tries := maxCandidates
-	for i, file := range slices.Backward(files) {
-		for _, scalar := range m.scalarsOf(file) {
-			if tries == 0 || (!s.IsAbout(scalar.Value) && !s.IsAbout(scalar.Printed())) {
-				continue
-			}
-			tries--
-			other, err := helm.ParseValues(file.path, text.Apply(file.text, []text.Edit{{Span: scalar.Span, Text: standIn(scalar)}}))
-			overrides := slices.Concat([]helm.Values{nil}, r.Overrides)
-			overrides[i] = other
-			if err == nil && s.isChangedIn(m.chart.Render(s.in.Template, overrides...)) {
-				return file, scalar
-			}
-		}
-	}
-	return valuesFile{}, nil
+// culprit is the key or the scalar of some values that an action has passed on whole.
+type culprit struct {
+	*document.Node
+	// isCause tells one that is faulty by itself from one that the template misspells.
+	isCause bool
 }
 
-// scalarsOf gives the values of a file's mappings and lists, with their spans in the file.
-func (m *mapper) scalarsOf(file valuesFile) []*document.Node {
-	scalars, known := m.scalars[file.path]
-	if known {
-		return scalars
+// valueBehind finds the culprit of a finding, if it has one. A render with another in its place is the proof.
+func (m *mapper) valueBehind(s sighting, r *release) *culprit {
+	layers := slices.Concat(m.defaults(), r.layers)
+	tries := maxCandidates
+	renderWith := func(n, other *document.Node) *helm.Rendered {
+		tries--
+		values, _ := layers.With(n, other).Values() // they have been merged before
+		return m.chart.As(r.Install).Render(s.in.Template, values)
 	}
-	for _, span := range document.Split(file.text) {
-		doc, err := document.Parse(span.Of(file.text), document.YAML)
-		if err != nil {
-			continue
-		}
-		for n := range doc.Leaves() {
-			if n.Value != "" {
-				n.Span = n.Span.Shift(span.Start)
-				scalars = append(scalars, n)
+	faultyKey := ""
+	if s.in.Origin(s.Span.Start).IsAction && s.isAtKey() {
+		faultyKey = strings.Trim(s.Span.Of(s.in.Text), `"'`)
+	}
+	for _, layer := range slices.Backward(layers) {
+		for isKey, n := range scalarsOf(layer.Root) {
+			switch {
+			case tries == 0:
+				return nil
+			case isKey && n.Value == faultyKey:
+				renamed := "0" + n.Value
+				if other := renderWith(n, document.NewString(renamed, n)); strings.Contains(other.Text, renamed) && s.isChangedIn(other, s.Span) {
+					return &culprit{n, true}
+				}
+			case !isKey && s.Reach.Len() > 0 && (s.IsAbout(n.Value) || s.IsAbout(n.Printed())):
+				if s.isChangedIn(renderWith(n, standIn(n)), s.Reach) {
+					return &culprit{n, isCause(n, s)}
+				}
 			}
 		}
 	}
-	m.scalars[file.path] = scalars
-	return scalars
+	return nil
+}
+
+func (s sighting) isAtKey() bool { return text.Is(s.in.Text, s.Span.End, ":") }
+
+// scalarsOf yields those of a tree that have a text, and whether each is a key.
+func scalarsOf(root *document.Node) iter.Seq2[bool, *document.Node] {
+	return func(yield func(bool, *document.Node) bool) {
+		var visit func(n *document.Node, isKey bool) bool
+		visit = func(n *document.Node, isKey bool) bool {
+			for i, child := range n.Children {
+				if !visit(child, n.Kind == document.Mapping && i%2 == 0) {
+					return false
+				}
+			}
+			return n.Text() == "" || yield(isKey, n)
+		}
+		visit(root, false)
+	}
 }
 
 // standIn differs from a scalar, and has its type.
-func standIn(scalar *document.Node) string {
+func standIn(scalar *document.Node) *document.Node {
 	switch scalar.Type {
 	case document.Number:
-		return "70707"
+		return document.NewPlain("70707", scalar)
 	case document.Boolean:
-		return strconv.FormatBool(scalar.Printed() != "true")
+		return document.NewPlain(strconv.FormatBool(!scalar.IsTrue()), scalar)
 	}
-	return "other"
+	return document.NewString("other", scalar)
 }
 
-// isChangedIn reports whether another render has lost the faulty value, and not the lines above it.
-func (s sighting) isChangedIn(other *helm.Rendered) bool {
-	line := strings.Count(s.in.Text[:s.Reach.Start], "\n")
+// isChangedIn reports whether another render has lost a faulty part, and not the lines above it.
+func (s sighting) isChangedIn(other *helm.Rendered, part text.Span) bool {
+	line := strings.Count(s.in.Text[:part.Start], "\n")
 	lines := strings.SplitAfterN(other.Text, "\n", line+1)
-	faulty := s.in.Text[strings.LastIndexByte(s.in.Text[:s.Reach.Start], '\n')+1 : s.Reach.End]
+	faulty := s.in.Text[strings.LastIndexByte(s.in.Text[:part.Start], '\n')+1 : part.End]
 	return other.Err == nil && len(lines) > line && !strings.HasPrefix(lines[line], faulty)
 }
 
-// isCause tells a value that is faulty by itself from one that the template misspells.
-// A type is the template's business, unless it prints a whole structure with its keys, as toYaml does.
+// isCause takes a type for the template's business, unless it prints a whole structure with its keys, as toYaml does.
 func isCause(scalar *document.Node, s sighting) bool {
-	if scalar.Type == document.String {
-		return !rules.Find(s.Key.Rule).IsOnTypes()
+	if scalar.Type == document.String && !rules.Find(s.Key.Rule).IsOnTypes() {
+		return true
 	}
 	action := s.in.Origin(s.Reach.Start)
 	before := s.in.Origin(text.SkipBack(s.in.Text, s.Reach.Start, text.Spaces) - 1)

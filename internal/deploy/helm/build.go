@@ -101,7 +101,7 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	release = withArchive(r, release)
 	layers, unread := ReadLayers(r, &release)
 	if unread != nil && release.Installed && errors.Is(unread, fs.ErrNotExist) {
-		out.Fail(deploy.Fault{At: release.EntryOf(unread.Values), Problem: "the values file " + unread.Values.File + " does not exist", Remedy: "correct the path"})
+		out.Fail(r.Missing("values file", unread.Values.File, release.EntryOf(unread.Values)))
 	}
 	values, err := layers.Values()
 	if unread != nil || err != nil || release.Chart == "" {

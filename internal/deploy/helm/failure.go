@@ -17,11 +17,21 @@ type Failure struct {
 	Reason string
 	// IsSyntax says that Helm cannot read the file, whatever the values.
 	IsSyntax bool
-	// IsInGap says that a real install may not fail there.
-	IsInGap bool
+	// isInGap says that a real install may not fail there.
+	isInGap bool
 }
 
 func (f *Failure) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Reason) }
+
+// IsSure reports whether Helm fails there too, for a reason that no check of syntax gives.
+func (f *Failure) IsSure() bool {
+	return !f.IsSyntax && !f.isInGap && f.Reason != string(errUnknownCall)
+}
+
+// IsAskedFor reports whether the chart has refused its values on purpose.
+func (f *Failure) IsAskedFor() bool {
+	return f.Reason == string(errRequired) || f.Reason == string(errFail)
+}
 
 // refusal is an error of this package's own functions, whose words are safe to show.
 type refusal string
@@ -49,7 +59,7 @@ func (m *machine) fail(err error) {
 	}
 	m.failure = &Failure{Origin: m.here(), Reason: "the action cannot be evaluated"}
 	m.failure.Line = 1 + strings.Count(m.chart.Source(m.failure.File)[:m.failure.Span.Start], "\n")
-	m.failure.IsInGap = m.mayFailOnGap()
+	m.failure.isInGap = m.mayFailOnGap()
 	refused, _ := errors.AsType[refusal](err)
 	match := safeWording().FindStringSubmatch(err.Error())
 	switch {

@@ -89,6 +89,20 @@ func withoutSOPS(root *document.Node) *document.Node {
 	return root.With("sops", nil)
 }
 
+// Tree is Root under the keys of Set, which stand where it does. The items before an index are null.
+func (l Layer) Tree() *document.Node {
+	tree := l.Root
+	steps, _ := ParseSetKey(l.Set) // there are none without a key
+	for _, step := range slices.Backward(steps) {
+		if step.Name != "" {
+			tree = document.NewMapping(l.Root).With(step.Name, tree)
+		} else {
+			tree = document.NewSequence(l.Root, append(slices.Repeat([]*document.Node{document.NewPlain("null", l.Root)}, step.Index), tree)...)
+		}
+	}
+	return tree
+}
+
 // Files lists the values files, each once.
 func (layers Layers) Files() (files []string) {
 	for _, layer := range layers {
@@ -97,6 +111,19 @@ func (layers Layers) Files() (files []string) {
 		}
 	}
 	return slices.Compact(files)
+}
+
+// Templates lists the strings that have an action, which a chart may give to tpl.
+func (layers Layers) Templates() (texts []string) {
+	for _, layer := range layers {
+		layer.Root.Walk(func(n *document.Node) bool {
+			if strings.Contains(n.Value, "{{") {
+				texts = append(texts, n.Value)
+			}
+			return true
+		})
+	}
+	return texts
 }
 
 // With has another node in the place of one scalar.
@@ -154,9 +181,9 @@ func hasUnknownText(value datum) bool {
 	return strings.Contains(s, unknownText)
 }
 
-// IsUnknown reports whether a scalar's value is encrypted, or in a gap.
+// IsUnknown reports whether a scalar's value is in a gap, is encrypted, or is a reference that helmfile looks up.
 func IsUnknown(n *document.Node) bool {
-	return n.Kind == document.Scalar && (n.Templated || strings.HasPrefix(n.Value, "ENC[AES256_GCM,"))
+	return n.Kind == document.Scalar && (n.Templated || strings.HasPrefix(n.Value, "ENC[AES256_GCM,") || strings.HasPrefix(n.Value, "ref+"))
 }
 
 func dataOf(n *document.Node) datum {

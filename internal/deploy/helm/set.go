@@ -63,6 +63,13 @@ func withSet(within datum, steps []SetStep, value datum, b *budget) datum {
 
 // setValue types a scalar that is no string as --set does, which knows no fractions and no yes or no.
 func setValue(n *document.Node) datum {
+	if n.Kind == document.Sequence {
+		items := make([]datum, len(n.Children))
+		for i, item := range n.Children {
+			items[i] = setValue(item)
+		}
+		return items
+	}
 	if n.Kind != document.Scalar || n.Type == document.String || IsUnknown(n) {
 		return dataOf(n)
 	}

@@ -97,6 +97,9 @@ func (w *Walker) Flows(template string, wanted func(Key) bool) []*Flow {
 	return c.flows
 }
 
+// Read makes a template known to KeysAt.
+func (w *Walker) Read(template string) { w.include(template, w.root) }
+
 type collector struct {
 	*Walker
 	wanted func(Key) bool
@@ -151,7 +154,7 @@ func (w *Walker) isPlain(t *term) bool {
 	return t.kind == input || strings.HasPrefix(t.function, "randAlpha")
 }
 
-// KeysAt are the keys that a part of a file reads, in the templates that Flows was asked about.
+// KeysAt are the keys that a part of a file reads, in the templates that Read or Flows was given.
 func (w *Walker) KeysAt(file string, span text.Span) []Key {
 	c := collector{Walker: w, wanted: func(Key) bool { return true }, barren: map[*term]bool{}}
 	w.steps += len(w.uses[file]) / usesPerStep
