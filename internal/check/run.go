@@ -35,10 +35,8 @@ func open(request *Request, state State, repository *deploy.Repository) *run {
 	repository.Remotes, repository.Archives = request.Remotes, state.Settings.Archives
 	r := &run{Request: request, state: state, repository: repository}
 	graph := kustomize.Read(r.repository)
-	r.repository.Add(graph.Units()...)
-	r.repository.Add(helm.Units(r.repository, r.releasesOf(state.Settings.Releases))...)
-	r.repository.Add(helmfile.Units(r.repository)...)
-	flux.Add(r.repository, graph, state.Settings.Substituted(state.Files()))
+	units := slices.Concat(graph.Units(), helm.Units(r.repository, r.releasesOf(state.Settings.Releases)), helmfile.Units(r.repository))
+	r.repository.Follow(units, flux.Deployer(r.repository, graph))
 	return r
 }
 
@@ -129,6 +127,9 @@ func (r *run) checkFile(f *File, charts *charts) {
 		return helm.StringDefault(r.repository, f.Path, chart, keys)
 	}
 	options.HasImmutable = func(chart string) bool { return helm.HasImmutable(r.repository, chart) }
+	if r.state.Settings.IsSubstituted(f.Path) {
+		options.Substituted = r.repository.AllVariables
+	}
 	if !f.Selected {
 		options.Lock = errUnselected
 	} else if r.Lock != nil {

@@ -1,12 +1,15 @@
 package check
 
 import (
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // scope is the files to check. Those that are selected are true; the others are checked for what those cause in them.
@@ -57,6 +60,7 @@ func (r *run) addAffected(s scope, paths repo.Paths, base func() *run) {
 	if r.Base != nil && !paths["."] {
 		before := base()
 		affected = slices.Concat(affected, before.affectedBy(paths), r.laidOutOtherwise(before), before.laidOutOtherwise(r))
+		affected = append(affected, r.repository.MayReferTo(changedObjects(before.buildsOn(paths), r.buildsOn(paths)))...)
 	}
 	for _, file := range affected {
 		if _, known := s[file]; !known {
@@ -65,33 +69,84 @@ func (r *run) addAffected(s scope, paths repo.Paths, base func() *run) {
 	}
 }
 
-// affectedBy lists the files whose findings may depend on some paths.
-func (r *run) affectedBy(paths repo.Paths) (files []string) {
-	bears := func(in *deploy.Input) bool { return paths.Covers(in.Path) && in.BearsOnOthers() }
-	// A link may be a step on the way to any file.
-	affectsAll := r.Base != nil && slices.ContainsFunc(paths.Sorted(), func(name string) bool {
-		return r.state.Settings.Reads(name) || r.state.Stat(name).Kind == repo.Link
-	})
-	if affectsAll {
-		files = slices.Clone(r.state.Files())
+// changedObjects lists those that only one of two states deploys, or that have moved to another namespace.
+func changedObjects(before, now []*deploy.Build) (changed []deploy.ID) {
+	type placed struct {
+		deploy.ID
+		namespace string
+	}
+	balance := map[placed]int{}
+	for weight, builds := range map[int][]*deploy.Build{-1: before, 1: now} {
+		for _, b := range builds {
+			if b.Release != nil {
+				continue
+			}
+			for _, o := range b.Output().Objects {
+				for _, p := range o.Provides() {
+					balance[placed{p.ID, p.Namespace}] += weight
+				}
+			}
+		}
+	}
+	for object, difference := range balance {
+		if difference != 0 {
+			changed = append(changed, object.ID)
+		}
+	}
+	return changed
+}
+
+// buildsOn lists the builds whose findings may depend on some paths.
+func (r *run) buildsOn(paths repo.Paths) (builds []*deploy.Build) {
+	paths = maps.Clone(paths)
+	// A file that no kustomization lists is evidence in the builds of the one beside it.
+	for _, name := range paths.Sorted() {
+		if beside := r.repository.KustomizationBeside(name); beside != "" && !r.repository.IsRead(name) && value.IsYAMLFile(name) {
+			paths[beside] = true
+		}
+	}
+	isBorrowed := func(file string) bool {
+		return paths.Covers(file) || slices.ContainsFunc(r.repository.Inputs(file), func(in *deploy.Input) bool { return in.RestsOn(paths) })
 	}
 	for _, b := range r.repository.Builds {
-		if affectsAll || paths["."] || slices.ContainsFunc(b.Read, paths.Covers) || slices.ContainsFunc(b.Inputs, bears) {
-			files = append(files, b.Paths()...)
+		isInput := slices.ContainsFunc(b.Inputs, func(in *deploy.Input) bool { return paths.Covers(in.Path) })
+		if isInput || slices.ContainsFunc(b.Read, paths.Covers) || slices.ContainsFunc(b.Borrows, isBorrowed) {
+			builds = append(builds, b)
 		}
+	}
+	return builds
+}
+
+// affectedBy lists the files whose findings may depend on some paths.
+func (r *run) affectedBy(paths repo.Paths) (files []string) {
+	// A link may be a step on the way to any file.
+	affectsAll := r.Base != nil && slices.ContainsFunc(paths.Sorted(), func(name string) bool {
+		return r.state.Settings.Reads(name) || r.state.Stat(name).Kind == repo.Link || slices.Contains([]string{deploy.SOPSFile, ".gitignore", ".gitmodules"}, path.Base(name))
+	})
+	if affectsAll {
+		files, paths = slices.Clone(r.state.Files()), repo.Paths{".": true}
+	}
+	for _, b := range r.buildsOn(paths) {
+		files = append(files, b.Paths()...)
 	}
 	return append(files, helm.Overriders(r.repository, paths)...)
 }
 
 // laidOutOtherwise lists the files of the builds that another state has with another layout, or not at all.
 func (r *run) laidOutOtherwise(other *run) (files []string) {
-	type layout struct{ root, spelling string }
-	known := map[layout]bool{}
+	layoutOf := func(b *deploy.Build) string {
+		layout := fmt.Sprint(b.Layout, b.IsLive(), len(b.Inputs))
+		for _, above := range b.Ancestors() {
+			layout += above.Root.Path + above.Name
+		}
+		return layout
+	}
+	known := map[string]bool{}
 	for _, b := range other.repository.Builds {
-		known[layout{b.Root.Path, b.Layout}] = true
+		known[layoutOf(b)] = true
 	}
 	for _, b := range r.repository.Builds {
-		if !known[layout{b.Root.Path, b.Layout}] {
+		if !known[layoutOf(b)] {
 			files = append(files, b.Paths()...)
 		}
 	}
@@ -101,7 +156,10 @@ func (r *run) laidOutOtherwise(other *run) (files []string) {
 // gapsOf are those of the builds that are about a selected file, or about one that such a file names.
 func (r *run) gapsOf(s scope) (gaps []deploy.Gap) {
 	for _, b := range r.repository.Builds {
-		for _, gap := range b.Gaps {
+		if !slices.ContainsFunc(b.Paths(), func(file string) bool { return s[file] }) {
+			continue
+		}
+		for _, gap := range b.AllGaps() {
 			isNamed := slices.ContainsFunc(gap.Via, func(place deploy.Place) bool { return s[place.Path] })
 			if (s[gap.Path] || r.Paths[gap.Path] || isNamed) && !r.state.Settings.Excludes(gap.Path) {
 				gaps = append(gaps, gap)

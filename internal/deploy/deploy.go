@@ -4,8 +4,11 @@ package deploy
 
 import (
 	"cmp"
-	"strings"
+	"reflect"
+	"slices"
+	"sync"
 
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -35,47 +38,119 @@ type Unit struct {
 // Step is a deployer's work on a build. It notes at once what is read, and leaves the making of objects to Then.
 type Step func(*Build)
 
-// Build is what a unit deploys. Its files are parsed only once a rule needs their objects.
+// Build is what a unit deploys. Its files are parsed only once its objects are asked for.
 type Build struct {
-	Root Place
-	Name string
+	Root    Place
+	Name    string
+	Assumed bool
 	// Declaration is the object of Parent that declares this build, if one does.
 	Parent      *Build
 	Declaration *Object
-	Inputs      []*Input
+	// Cluster is nil for a file that is in no unit.
+	Cluster *Cluster
+
+	Inputs []*Input
 	// Read has the paths that were read or looked for, besides those of Inputs.
 	Read []string
+	// Borrows are the files whose objects it takes from other builds.
+	Borrows []string
+	// Gaps are known before any object is made. Output has the others.
 	Gaps []Gap
-
-	// Exact says that Inputs are all that is applied together, so that what they lack is missing.
-	Exact bool
-	// Kustomized says that kustomize reads the manifests and writes them anew.
-	Kustomized bool
-	// Variables are nil unless they are substituted in what is built.
-	Variables *Variables
-	// Release is set for a chart.
-	Release *Release
 	// Layout spells out what the build rests on beyond the paths that it read. If that differs, it is another build.
 	Layout string
 
-	repository *Repository
-	objects    func() *objectIndex
-	makers     []func(*Output)
-	output     func() *Output
+	// Kustomized says that kustomize reads the manifests and writes them anew.
+	Kustomized bool
+	// Release is set for a chart.
+	Release *Release
+
+	repository    *Repository
+	makers, last  []func(*Output)
+	draft, output func() *Output
+	derived       *repo.Memo[reflect.Type, any]
+	inputs        func() map[string][]*Input
 }
 
 // Then adds work on the objects that the steps before it have made. It is done only once they are asked for.
 func (b *Build) Then(work func(*Output)) { b.makers = append(b.makers, work) }
 
+// Finally is Then for work that needs the Draft of other builds.
+func (b *Build) Finally(work func(*Output)) { b.last = append(b.last, work) }
+
+// Draft is the output before any work that needs other builds.
+func (b *Build) Draft() *Output { return b.draft() }
+
 // Output makes the objects, once.
 func (b *Build) Output() *Output { return b.output() }
 
-func (b *Build) make() *Output {
-	out := &Output{}
-	for _, work := range b.makers {
-		work(out)
+// forget drops all that rests on other builds.
+func (b *Build) forget() {
+	b.derived = &repo.Memo[reflect.Type, any]{}
+	b.output = sync.OnceValue(func() *Output {
+		if b.last == nil {
+			return b.Draft()
+		}
+		out := &Output{}
+		out.Include(b.Draft())
+		return work(out, b.last)
+	})
+}
+
+func work(out *Output, steps []func(*Output)) *Output {
+	for _, step := range steps {
+		step(out)
 	}
 	return out
+}
+
+// Derived is what a function makes of a build. It is worked out once for each type of result.
+func Derived[T any](b *Build, derive func(*Build) T) T {
+	return b.derived.Get(reflect.TypeFor[T](), func() any { return sync.OnceValue(func() T { return derive(b) }) }).(func() T)()
+}
+
+// Repository has the build's files.
+func (b *Build) Repository() *Repository { return b.repository }
+
+// Reads reports whether a file is an input.
+func (b *Build) Reads(file string) bool { return b.inputs()[file] != nil }
+
+// Via lists the entries that lead the build to a file, and the object that declares the build.
+func (b *Build) Via(file string) (via []Place) {
+	for _, in := range b.inputs()[file] {
+		via = append(via, in.Via()...)
+	}
+	if b.Declaration != nil {
+		via = append(via, b.Root)
+	}
+	return via
+}
+
+// Ancestors lists the build, and then each one above it.
+func (b *Build) Ancestors() (all []*Build) {
+	for ; b != nil; b = b.Parent {
+		all = append(all, b)
+	}
+	return all
+}
+
+// Paths lists those of the inputs, and those that went into the object that declares the build.
+func (b *Build) Paths() []string {
+	paths := make([]string, len(b.Inputs))
+	for i, in := range b.Inputs {
+		paths[i] = in.Path
+	}
+	if b.Root.Path != "" {
+		paths = append(paths, b.Root.Path)
+	}
+	if b.Release != nil {
+		paths = append(paths, b.Release.Holders...)
+	}
+	if b.Declaration != nil {
+		for _, part := range b.Declaration.Parts {
+			paths = append(paths, At(cmp.Or(part.Root, part.Entry)).Path)
+		}
+	}
+	return paths
 }
 
 // Input is one way in which a build reads a file.
@@ -85,7 +160,6 @@ type Input struct {
 	// Use is nil for a manifest.
 	Use  *value.Use
 	Part value.Part
-	Placement
 	// By is the file that lists this one at Entry. It is nil at the top of a build.
 	By    *Input
 	Entry Place
@@ -115,40 +189,6 @@ func (in *Input) Via() (via []Place) {
 // IsGenerated reports whether a generator makes entries of the file.
 func (in *Input) IsGenerated() bool { return in.Use != nil && in.Use.As != value.Patch }
 
-// Placement is what the kustomizations on the way to a file do to its objects.
-type Placement struct {
-	Namespace string
-	// Affixes are the prefixes and suffixes of names, outermost first.
-	Affixes string
-	// Opaque says that a replacement, a transformer or a plugin may change any field.
-	Opaque bool
-}
-
-// Then is the placement of what stands under an inner one.
-func (p Placement) Then(inner Placement) Placement {
-	return Placement{cmp.Or(p.Namespace, inner.Namespace), p.Affixes + inner.Affixes, p.Opaque || inner.Opaque}
-}
-
-// in gives an object's own namespace to a placement that has none.
-func (p Placement) in(namespace string) Placement { return p.Then(Placement{Namespace: namespace}) }
-
-// meets reports whether an object may refer to another by the name that it is written with.
-func (p Placement) meets(other Placement) bool {
-	sameNamespace := p.Namespace == other.Namespace || p.Namespace == "" || other.Namespace == ""
-	return sameNamespace && (strings.HasPrefix(p.Affixes, other.Affixes) || strings.HasPrefix(other.Affixes, p.Affixes))
-}
-
-// Variables are those that are substituted in a build.
-type Variables struct {
-	Names map[string]bool
-	// Complete says that there are no others.
-	Complete bool
-	// Exempt are the objects that are left alone.
-	Exempt []ID
-	// Via are the places that turn substitution on, and Sources those that give the variables.
-	Via, Sources []Place
-}
-
 // Gap is something that could not be known or checked. Reports count each, and give its reason.
 type Gap struct {
 	Path, Reason string
@@ -166,14 +206,22 @@ type Gap struct {
 	Unpulled bool
 }
 
-// Paths lists those of the inputs, and the files that hold a release.
-func (b *Build) Paths() []string {
-	paths := make([]string, len(b.Inputs))
-	for i, in := range b.Inputs {
-		paths[i] = in.Path
+// AllGaps has those of the output too, and the faults that may be none since nothing is known to deploy the unit.
+func (b *Build) AllGaps() []Gap {
+	if b.Release != nil && !b.Release.Installed {
+		return b.Gaps
 	}
-	if b.Release != nil {
-		paths = append(paths, b.Release.Holders...)
+	gaps := slices.Concat(b.Gaps, b.Output().Gaps)
+	for _, fault := range b.Output().Faults {
+		if fault.IfDeployed && !b.IsLive() {
+			gaps = append(gaps, Gap{Path: fault.At.Path, Reason: fault.Problem})
+		}
 	}
-	return paths
+	return gaps
+}
+
+// RestsOn reports whether one of some paths leads the build to the input, or may change its objects.
+func (in *Input) RestsOn(paths repo.Paths) bool {
+	changes := func(other *Input) bool { return other.Use != nil && paths.Covers(other.Path) }
+	return slices.ContainsFunc(in.Via(), func(entry Place) bool { return paths.Covers(entry.Path) }) || slices.ContainsFunc(in.Build.Inputs, changes)
 }

@@ -1,49 +1,57 @@
 package deploy
 
 import (
-	"cmp"
-	"maps"
 	"path"
 	"slices"
+	"sync"
 
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // File is all that the builds say of one file. Rules read it, and so need to know no deployer's layout.
 type File struct {
+	Path   string
 	Inputs []*Input
+	// Builds are those that the file has a part in. A chart's own files are left to the check of that chart.
+	Builds []*Build
 
 	repository *Repository
+	stream     func() *Stream
+	deliveries func() map[int][]Delivery
 }
 
-// File makes a file that no exact build reads a unit of its own.
+// File makes a file that no build takes objects from a unit of its own.
 func (r *Repository) File(path string) *File {
-	inputs := r.inputs[path]
-	if !slices.ContainsFunc(inputs, func(in *Input) bool { return in.Build.Exact }) {
-		inputs = slices.Concat(inputs, r.build(Together(0, path)).Inputs)
+	f := &File{Path: path, Inputs: r.inputs[path], repository: r}
+	f.stream = func() *Stream { return r.Stream(path) }
+	for _, b := range r.readers[path] {
+		if b.Release == nil || b.Release.Installed {
+			f.Builds = append(f.Builds, b)
+		}
 	}
-	return &File{inputs, r}
+	if !slices.ContainsFunc(f.Inputs, func(in *Input) bool { return in.Build.Release == nil || in.Part != 0 }) {
+		// Nothing else needs its trees, so they go with the file.
+		f.stream = sync.OnceValue(func() *Stream { return r.parse(path) })
+		f.Builds = append(f.Builds, r.build(Unit{Steps: []Step{readStreams(Place{}, func(string) *Stream { return f.stream() }, path)}, Assumed: true}))
+	}
+	f.deliveries = sync.OnceValue(f.indexDeliveries)
+	return f
 }
 
-// InputsOf are those that deliver an object of the file to an exact build.
-func (f *File) InputsOf(object Name) []*Input {
-	return slices.DeleteFunc(slices.Clone(f.Inputs), func(in *Input) bool { return !in.Build.Exact || !in.delivers(object) })
+// Tree is a document of the file, as the builds have parsed it. It is nil for a chart's file, which they do not parse.
+func (f *File) Tree(span text.Span) *document.Document {
+	if slices.ContainsFunc(f.Inputs, func(in *Input) bool { return in.Part != 0 || in.IsGenerated() }) {
+		return nil
+	}
+	return f.stream().Trees[span]
 }
 
 // IsDeployed reports whether any deployer reads the file.
 func (f *File) IsDeployed() bool {
-	return slices.ContainsFunc(f.Inputs, func(in *Input) bool { return in.Build.Root.Path != "" })
-}
-
-// IsImmutable reports whether some build makes a Secret or a ConfigMap immutable, under a name that stays when its entries change.
-func (f *File) IsImmutable(object ID) bool {
-	return slices.ContainsFunc(f.Inputs, func(in *Input) bool {
-		isImmutable, keepsName := false, false
-		for _, keys := range in.Build.keysOf(object) {
-			isImmutable, keepsName = isImmutable || keys.Immutable, keepsName || keys.KeepsName
-		}
-		return isImmutable && keepsName
-	})
+	return slices.ContainsFunc(f.Inputs, func(in *Input) bool { return in.Build.Name != "" })
 }
 
 // Kustomized reports whether kustomize reads the file's objects and writes them anew, and what leads it there.
@@ -56,33 +64,130 @@ func (f *File) Kustomized() (via []Place, is bool) {
 	return via, is
 }
 
-// Variables joins those that the builds substitute in an object of the file. It is nil if none does.
-func (f *File) Variables(object Name) (all *Variables) {
-	for _, in := range f.Inputs {
-		own := in.Build.Variables
-		if own == nil || !in.delivers(object) {
-			continue
-		}
-		if slices.ContainsFunc(own.Exempt, func(id ID) bool { return id.Covers(object.ID) }) {
-			return nil
-		}
-		all = cmp.Or(all, &Variables{Names: map[string]bool{}, Complete: true})
-		maps.Copy(all.Names, own.Names)
-		all.Complete = all.Complete && own.Complete
-		all.Via = slices.Concat(all.Via, own.Via, in.Via())
-		all.Sources = append(all.Sources, own.Sources...)
-	}
-	return all
+// Delivery is an object of a build.
+type Delivery struct {
+	Build  *Build
+	Object *Object
+	// Dropped says that a patch deletes it, or that it is only for kustomize itself.
+	Dropped bool
 }
 
-// Sibling reads the file that a generator puts under another key of an object that this file goes into.
-func (f *File) Sibling(object Name, key string) (content string, at Place, found bool) {
-	for _, in := range f.InputsOf(object) {
-		for _, other := range in.Build.Inputs {
-			if other.IsGenerated() && other.Use.Key == key && other.delivers(object) {
-				return f.repository.Text(other.Path), Place{Path: other.Path}, true
+// Via lists the documents that went into the object, and what leads the build to each.
+func (d Delivery) Via() (via []Place) {
+	for _, part := range d.Object.Parts {
+		at := At(part.Root)
+		via = append(append(via, at, At(part.Entry)), d.Build.Via(at.Path)...)
+	}
+	return via
+}
+
+// placedPart is a delivery, with the offset of one of its parts in a file.
+type placedPart struct {
+	Delivery
+	offset int
+}
+
+func (b *Build) indexParts() map[string][]placedPart {
+	byFile := map[string][]placedPart{}
+	out := b.Output()
+	for i, o := range slices.Concat(out.Objects, out.Dropped) {
+		for _, part := range o.Parts {
+			at := At(part.Root)
+			byFile[at.Path] = append(byFile[at.Path], placedPart{Delivery{b, o, i >= len(out.Objects)}, at.Span.Start})
+		}
+	}
+	return byFile
+}
+
+func (f *File) indexDeliveries() map[int][]Delivery {
+	byOffset := map[int][]Delivery{}
+	for _, b := range f.Builds {
+		if b.Release != nil {
+			continue
+		}
+		for _, part := range Derived(b, (*Build).indexParts)[f.Path] {
+			if known := byOffset[part.offset]; len(known) == 0 || known[len(known)-1] != part.Delivery {
+				byOffset[part.offset] = append(known, part.Delivery)
 			}
 		}
 	}
-	return "", Place{}, false
+	return byOffset
 }
+
+// Offset is where the file has a node of a field's document.
+func Offset(f *value.Field, n *document.Node) int {
+	span, _ := f.Doc.Outer.Locate(f.Doc.InOuter(text.Span{Start: n.Span.Start, End: n.Span.Start + 1}))
+	return span.Start
+}
+
+// Deliveries are the objects that a field goes into as a whole: as a manifest, a generator or a patch.
+func (f *File) Deliveries(part *value.Field) []Delivery {
+	mayBePart := part.Parent == nil || part.IsObject() || part.Type.Role == schema.Generator
+	if !mayBePart || (part.Doc.Layer != "" && !part.Doc.IsPatch()) {
+		return nil
+	}
+	return f.deliveries()[Offset(part, part.Node)]
+}
+
+// Landing is a place that a scalar has in a built object.
+type Landing struct {
+	Delivery
+	// Path leads from the object's root to the scalar.
+	Path []*document.Node
+}
+
+// Node is the scalar as it is built.
+func (l Landing) Node() *document.Node { return l.Path[len(l.Path)-1] }
+
+// Landings finds a scalar in what is built. isBuilt is false where no build has made anything of its document.
+func (f *File) Landings(field *value.Field) (landings []Landing, isBuilt bool) {
+	var deliveries []Delivery
+	for above := field; above != nil && above.Doc != nil && deliveries == nil; above = above.Parent {
+		deliveries = f.Deliveries(above)
+	}
+	if deliveries == nil {
+		return nil, false
+	}
+	offset := Offset(field, field.Node)
+	var search func(Delivery, []*document.Node)
+	search = func(d Delivery, path []*document.Node) {
+		n := path[len(path)-1]
+		if f.Has(n, field.Node, offset) {
+			landings = append(landings, Landing{d, slices.Clone(path)})
+		}
+		for i, child := range n.Children {
+			if isKey := n.Kind == document.Mapping && i%2 == 0; !isKey {
+				search(d, append(path, child))
+			}
+		}
+	}
+	for _, d := range deliveries {
+		if !d.Dropped {
+			search(d, append(make([]*document.Node, 0, usualDepth), d.Object.Root))
+		}
+	}
+	return landings, true
+}
+
+const usualDepth = 16
+
+// Has reports whether a built node is made of one of the file, which stands at an offset.
+func (f *File) Has(built, source *document.Node, offset int) bool {
+	if built.Span != source.Span || built.Kind != source.Kind {
+		return false
+	}
+	at := At(built)
+	return at.Path == f.Path && at.Span.Start == offset
+}
+
+// IsImmutable reports whether some build puts a scalar in an immutable Secret or ConfigMap, under a name that stays when its entries change.
+func (f *File) IsImmutable(field *value.Field) bool {
+	landings, _ := f.Landings(field)
+	return slices.ContainsFunc(landings, func(l Landing) bool {
+		root := l.Object.Root
+		return root.Get("immutable").IsTrue() && l.Object.Unhashed == "" && l.Path[1] != root.Get("metadata")
+	})
+}
+
+// Text is that of the file.
+func (f *File) Text() string { return f.repository.Text(f.Path) }

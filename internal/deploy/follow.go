@@ -22,13 +22,6 @@ const (
 	maxDepth = 16
 )
 
-// family is a unit with all that it leads to.
-type family struct {
-	builds []*Build
-	// deploys has the files that its declared units read.
-	deploys repo.Paths
-}
-
 // follower holds the work of one Follow.
 type follower struct {
 	*Repository
@@ -61,68 +54,73 @@ func (r *Repository) Follow(units []Unit, deployers ...Deployer) {
 	}
 	for _, file := range f.declaring.Sorted() {
 		if !read[file] {
-			assumed = append(assumed, r.build(Unit{Root: Place{Path: file}, Steps: []Step{r.ReadStep(Place{}, file)}}))
+			assumed = append(assumed, r.alone(file))
 		}
 	}
-	for _, family := range f.families(given, assumed) {
-		r.register(family.builds)
+	for _, cluster := range f.clusters(given, assumed) {
+		r.register(cluster.Builds)
+		r.hasDeepCluster = r.hasDeepCluster || cluster.isDeep
+	}
+	// Those that have been built saw only the units that were known by then.
+	for _, b := range r.Builds {
+		b.forget()
 	}
 }
 
-// families drops each assumed build that another deploys. Its declared units count as that one builds them.
-func (f *follower) families(given, assumed []*Build) []*family {
-	var sure, kept []*family
-	for _, b := range given {
-		sure = append(sure, f.expand(b))
+// clusters drops each assumed build that another deploys. The units that it declares count as that one builds them.
+func (f *follower) clusters(given, assumed []*Build) (all []*Cluster) {
+	deployers := map[string][]*Cluster{}
+	dropped := map[*Cluster]bool{}
+	keep := func(c *Cluster) {
+		all = append(all, c)
+		for file := range c.deploys {
+			deployers[file] = append(deployers[file], c)
+		}
 	}
-	var deploying []*family
 	isDeployed := func(b *Build) bool {
-		reads := func(other *family) bool { return other.deploys[b.Root.Path] }
-		return slices.ContainsFunc(sure, reads) || slices.ContainsFunc(deploying, reads)
+		return slices.ContainsFunc(deployers[b.Root.Path], func(c *Cluster) bool { return c.top != b && !dropped[c] })
 	}
-	expanded := map[*Build]bool{}
-	// A family that is dropped may have been the only one to deploy a build that was passed over.
+	for _, b := range given {
+		keep(f.expand(b))
+	}
+	// A cluster that is dropped may have been the only one to deploy a build that was passed over.
 	for isGrowing := true; isGrowing; {
 		isGrowing = false
 		for _, b := range assumed {
-			if expanded[b] || isDeployed(b) {
+			if b.Cluster != nil || isDeployed(b) {
 				continue
 			}
-			expanded[b], isGrowing = true, true
 			next := f.expand(b)
-			if len(next.deploys) > 0 {
-				isReplaced := func(other *family) bool { return next.deploys[other.builds[0].Root.Path] }
-				kept, deploying = slices.DeleteFunc(kept, isReplaced), append(slices.DeleteFunc(deploying, isReplaced), next)
+			for i := 0; i < len(all) && len(next.deploys) > 0; i++ {
+				dropped[all[i]] = dropped[all[i]] || (all[i].top.Assumed && next.deploys[all[i].top.Root.Path] != nil)
 			}
-			kept = append(kept, next)
+			keep(next)
+			isGrowing = true
 		}
 	}
-	for _, family := range kept {
-		// Flux's bootstrap deploys the file that declares it.
-		if family.deploys[family.builds[0].Root.Path] {
-			family.builds = family.builds[1:]
+	for _, c := range all {
+		if c.Bootstrapped {
+			c.Builds = c.Builds[1:]
 		}
 	}
-	return append(sure, kept...)
+	return slices.DeleteFunc(all, func(c *Cluster) bool { return dropped[c] })
 }
 
-func (f *follower) expand(top *Build) *family {
-	all := &family{builds: []*Build{top}, deploys: repo.Paths{}}
-	for i := 0; i < len(all.builds); i++ {
-		b := all.builds[i]
+func (f *follower) expand(top *Build) *Cluster {
+	c := &Cluster{top: top, deploys: map[string][]*Build{}}
+	c.add(top)
+	for i := 0; i < len(c.Builds); i++ {
+		b := c.Builds[i]
 		if !slices.ContainsFunc(b.Inputs, f.mayDeclare) {
 			continue
 		}
 		for _, o := range b.Output().Objects {
 			for _, child := range f.children(b, o) {
-				all.builds = append(all.builds, child)
-				for _, in := range child.Inputs {
-					all.deploys[in.Path] = true
-				}
+				c.add(child)
 			}
 		}
 	}
-	return all
+	return c
 }
 
 func (f *follower) mayDeclare(in *Input) bool {
@@ -153,13 +151,13 @@ func (f *follower) children(parent *Build, o *Object) (children []*Build) {
 func declaredBy(o *Object, parent *Build) Step {
 	return func(b *Build) {
 		b.Parent, b.Declaration = parent, o
+		b.Borrows = slices.Clip(parent.Borrows)
+		for above := b; above.Parent != nil; above = above.Parent {
+			for _, place := range (Delivery{Build: above.Parent, Object: above.Declaration}).Via() {
+				b.Read = append(b.Read, place.Path)
+			}
+		}
+		slices.Sort(b.Read)
+		b.Read = slices.Compact(b.Read)
 	}
-}
-
-// Ancestors lists the build, and then each one above it.
-func (b *Build) Ancestors() (all []*Build) {
-	for ; b != nil; b = b.Parent {
-		all = append(all, b)
-	}
-	return all
 }

@@ -11,6 +11,8 @@ import (
 // Output is what the steps of a build have made.
 type Output struct {
 	Objects []*Object
+	// Dropped are those that a patch deletes, or that are only for the deployer itself.
+	Dropped []*Object
 	// Faults fail the deployer's own build.
 	Faults []Fault
 	Gaps   []Gap
@@ -18,6 +20,10 @@ type Output struct {
 	Selectors []Selector
 	// Partial says that there may be other objects, and Opaque that a plugin may have changed any field.
 	Partial, Opaque bool
+	// Variables are nil unless they are substituted in the objects.
+	Variables *Variables
+	// Ciphertext are the objects that SOPS has encrypted and that the deployer applies as they are.
+	Ciphertext []*Object
 }
 
 // Fault is what fails a deployer's own build. Its words quote no value that may be secret.
@@ -39,6 +45,8 @@ type Selector struct {
 	What, Nearest string
 	// IsUsed says that it picks something, or may pick what a gap hides.
 	IsUsed bool
+	// IsBlanket says that it names no object, and Fails that the deployer refuses it if it is not used.
+	IsBlanket, Fails bool
 }
 
 // Fail adds a fault. What a failed step would have made is not known.
@@ -58,6 +66,7 @@ func (out *Output) Skip(gap Gap) {
 // Include adds all of another output.
 func (out *Output) Include(other *Output) {
 	out.Objects = append(out.Objects, other.Objects...)
+	out.Dropped = append(out.Dropped, other.Dropped...)
 	out.Faults = append(out.Faults, other.Faults...)
 	out.Gaps = append(out.Gaps, other.Gaps...)
 	out.Selectors = append(out.Selectors, other.Selectors...)
@@ -71,12 +80,15 @@ type Object struct {
 	Parts []Part
 	// Unhashed is its name without the suffix that kustomize makes of its content, if it has one.
 	Unhashed string
+	// Generated says that a generator has made it, and Open that it may have more keys than are known.
+	Generated, Open bool
 }
 
 // Part is a document that went into an object.
 type Part struct {
+	// Root is nil for a step that changes values in place, as substitution does.
 	Root *document.Node
-	// Entry is what lists a patch.
+	// Entry is what lists a patch, or asks for that step.
 	Entry *document.Node
 }
 
@@ -88,7 +100,9 @@ func (o *Object) With(root *document.Node, parts ...Part) *Object {
 	if root == o.Root && parts == nil {
 		return o
 	}
-	return &Object{root, append(slices.Clip(o.Parts), parts...), o.Unhashed}
+	changed := *o
+	changed.Root, changed.Parts = root, append(slices.Clip(o.Parts), parts...)
+	return &changed
 }
 
 // APIVersion is GROUP/VERSION, or v1.
@@ -116,7 +130,9 @@ func (o *Object) Namespace() string { return o.Root.At("metadata", "namespace").
 func (o *Object) Is(group, kind string) bool { return o.Kind() == kind && o.Group() == group }
 
 // String names the object as its source does.
-func (o *Object) String() string { return o.Kind() + "/" + cmp.Or(o.Unhashed, o.Name()) }
+func (o *Object) String() string {
+	return o.Kind() + "/" + cmp.Or(Spelt(o.Root.At("metadata", "name")), "?")
+}
 
 // Place is that of the object's name.
 func (o *Object) Place() Place {
@@ -144,4 +160,12 @@ func History(n *document.Node) (places []Place) {
 		n = n.Origin.Replaces
 	}
 	return places
+}
+
+// Spelt is a name as its file has it, before any affix, hash or variable.
+func Spelt(n *document.Node) string {
+	for n != nil && n.IsRewritten() {
+		n = n.Origin.Replaces
+	}
+	return n.Text()
 }

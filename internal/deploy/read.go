@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -47,14 +48,23 @@ func isTemplate(doc *document.Document) bool {
 // Stream parses a file, once for all builds.
 func (r *Repository) Stream(path string) *Stream {
 	return r.streams.Get(path, func() *Stream {
-		source, err := r.Decoded(path)
+		content, err := repo.ReadPlain(r, path)
 		if err != nil {
 			return &Stream{Broken: true}
 		}
-		return Parsed(r, path, source, func() *Stream {
-			return ParseStream(source, document.Split, func(span text.Span) (string, text.Span) { return path, span })
-		})
+		return Parsed(r, path, content, func() *Stream { return r.parse(path) })
 	})
+}
+
+// maxStream keeps the trees of one file under 200 MB. The check of a larger one holds a document at a time.
+const maxStream = 8 << 20
+
+func (r *Repository) parse(path string) *Stream {
+	source, err := r.Decoded(path)
+	if err != nil || len(source) > maxStream {
+		return &Stream{Broken: true}
+	}
+	return ParseStream(source, document.Split, func(span text.Span) (string, text.Span) { return path, span })
 }
 
 // Embedded parses the YAML in a string. Its nodes lead to their own lines, unless a step has rewritten the string.
@@ -70,13 +80,13 @@ func Embedded(host *document.Node) *Stream {
 		alignment := origin.Doc.Align(host)
 		locate = func(span text.Span) (string, text.Span) { return origin.Locate(alignment.Source(span)) }
 	}
-	return ParseStream(host.Text(), document.Split, locate)
+	return ParseStream(host.Value, document.Split, locate)
 }
 
 // embeddedLike gives the nodes of a rewritten string the places of those that it had before, where both have the same shape.
 func embeddedLike(host *document.Node, before *Stream) *Stream {
 	at := At(host)
-	s := ParseStream(host.Text(), document.Split, func(text.Span) (string, text.Span) { return at.Path, at.Span })
+	s := ParseStream(host.Value, document.Split, func(text.Span) (string, text.Span) { return at.Path, at.Span })
 	if len(s.Roots) == len(before.Roots) {
 		for i, root := range s.Roots {
 			s.Roots[i] = placedLike(root, before.Roots[i], host.Origin.Via)
@@ -115,16 +125,20 @@ func (s *Stream) Objects() (objects []*Object, others []*document.Node) {
 	return objects, others
 }
 
-// ReadStep is the step that takes the objects of some files as they are. entry is what names the files.
+// ReadStep takes the objects of some files as they are. entry is what names the files.
 func (r *Repository) ReadStep(entry Place, paths ...string) Step {
+	return readStreams(entry, r.Stream, paths...)
+}
+
+func readStreams(entry Place, streamOf func(path string) *Stream, paths ...string) Step {
 	return func(b *Build) {
 		for _, path := range paths {
 			b.Add(Input{Path: path, Entry: entry})
 		}
 		b.Then(func(out *Output) {
-			r.Prefetch(paths)
+			b.repository.Prefetch(paths)
 			for _, path := range paths {
-				stream := r.Stream(path)
+				stream := streamOf(path)
 				objects, _ := stream.Objects()
 				out.Objects, out.Partial = append(out.Objects, objects...), out.Partial || stream.Broken
 			}

@@ -1,84 +1,202 @@
 package deploy
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
-	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
-	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
-// Reference is a workload's use of a Secret or a ConfigMap.
+// Reference is one object's use of another.
 type Reference struct {
-	Name
-	// Key is Any for envFrom.
-	Key string
-	// Holder is the name of the variable or the volume.
-	Holder          string
+	ID
+	// Namespace is empty if the deployer decides.
+	Namespace string
+	From      *Object
+	// At spells the name.
+	At *document.Node
+	// Keys are those of a Secret or a ConfigMap that it asks for.
+	Keys []*document.Node
+	// AsEnv says that the values become variables. With no Keys, all do.
 	AsEnv, Optional bool
+	// IsIndirect says that it stands in Helm values or a custom resource, whose consumer may give it another meaning.
+	IsIndirect bool
 }
 
-// ReferenceAt reads the reference whose key is a field, or for envFrom whose object's name is.
-func ReferenceAt(f *value.Field) (r Reference, found bool) {
-	if f.Type.Refers == schema.NoReference || f.Parent == nil || f.Node.Text() == "" {
-		return r, false
-	}
-	source := f.Parent
-	r.Key, r.AsEnv = f.Node.Text(), f.Type.Refers.IsEnv()
-	switch {
-	case f.Type.Refers == schema.WholeSecretEnv:
-		r.Key = Any
-	case !r.AsEnv && source.Parent != nil:
-		source = source.Parent.Parent // past the item and its list
-	}
-	if source == nil {
-		return r, false
-	}
-	r.Kind = f.Type.Refers.Kind()
-	r.Optional = isOptional(source.Node)
-	r.ID.Name = source.Node.Get("name").Text() + source.Node.Get("secretName").Text()
-	for owner := source.Parent; owner != nil && r.Holder == ""; owner = owner.Parent {
-		r.Holder = owner.Node.Get("name").Text()
-	}
-	if f.Object != nil {
-		r.Namespace = f.Object.Namespace
-	}
-	return r, r.ID.Name != ""
+// IsOfFlux reports whether a controller of Flux resolves the reference.
+func (r Reference) IsOfFlux() bool {
+	return strings.HasSuffix(r.From.Group(), FluxDomain) && !r.IsIndirect
 }
 
-func isOptional(source *document.Node) bool {
-	optional := source.Get("optional")
-	return optional != nil && (optional.Templated || (optional.Type != document.Null && optional.Printed() != "false"))
+// IsToFlux reports whether it is to a source, a Kustomization or a HelmRelease, which other units mostly deploy.
+func (r Reference) IsToFlux() bool {
+	return r.IsOfFlux() && r.Kind != "Secret" && r.Kind != "ConfigMap"
 }
 
-// referencePath is a JSON pointer to a reference, or to a place that holds some. One that ends in - only appends.
-var referencePath = text.Pattern(`/(env|volumes)(/\d+.*)?$|ontainers(/\d+)?$|/(spec|template|values)$`)
+// PodSpec is that of a built-in workload, or nil.
+func (o *Object) PodSpec() *document.Node {
+	if !schema.Builtin(o.APIVersion(), o.Kind()).Known() {
+		return nil
+	}
+	spec := o.Root.Get("spec")
+	if o.Kind() == "Pod" {
+		return spec
+	}
+	return cmp.Or(spec.At("jobTemplate", "spec"), spec).At("template", "spec")
+}
 
-// addPatched notes the variables and volumes that a field of a patch changes.
-func (s *summary) addPatched(f *value.Field) {
-	switch {
-	case !f.Doc.IsPatch():
-	case referencePath().MatchString(Pointer(f)), strings.HasPrefix(f.Node.Get("$patch").Text(), "replace"):
-		s.patched = append(s.patched, Any)
-	case f.Type.Role == schema.EnvList || f.Name == "volumes":
-		for _, item := range f.Children {
-			// A custom resource's list is replaced whole, and Helm values may have a mapping here.
-			s.patched = append(s.patched, item.Node.Get("name").Text())
+// References lists those of the build's objects.
+func (b *Build) References() []Reference {
+	return Derived(b, func(b *Build) (all []Reference) {
+		for _, o := range b.Output().Objects {
+			all = append(all, o.References()...)
 		}
-	}
-}
-
-// hasReferences is the prefilter for the references to a Secret's entries as variables.
-func hasReferences(source string) bool { return text.ContainsAny(source, "secretKeyRef", "secretRef") }
-
-// references are kept apart from the summary, since few checks need them.
-func (r *Repository) references(path string) []Reference {
-	// A Secret may have a workload under its base64.
-	keep := func(source string) bool { return hasReferences(source) || strings.Contains(source, "Secret") }
-	return *Summarise(r, path, keep, func(all *[]Reference, f *value.Field) {
-		if reference, found := ReferenceAt(f); found {
-			*all = append(*all, reference)
-		}
+		return all
 	})
+}
+
+// References lists those of a pod's spec at any depth, and those of routes and of Flux.
+func (o *Object) References() []Reference {
+	if o.Kind() == "CustomResourceDefinition" {
+		return nil
+	}
+	f := finder{object: o, namespace: o.Namespace(), isIndirect: !schema.Builtin(o.APIVersion(), o.Kind()).Known()}
+	f.search(o.Root)
+	f.isIndirect = false
+	f.addRoutes()
+	f.addFlux()
+	return f.found
+}
+
+type finder struct {
+	object     *Object
+	namespace  string
+	isIndirect bool
+	found      []Reference
+}
+
+// add takes a reference whose name stands under a key of a mapping.
+func (f *finder) add(kind string, holder *document.Node, nameKey string, r Reference) {
+	r.At = holder.Get(nameKey)
+	if kind == "" || r.At.Text() == "" || !IsKnown(r.At) {
+		return
+	}
+	r.ID, r.From, r.IsIndirect = ID{kind, r.At.Value}, f.object, f.isIndirect
+	r.Namespace = cmp.Or(holder.Get("namespace").Text(), f.namespace)
+	optional := holder.Get("optional")
+	r.Optional = !optional.IsAbsent() && optional.Printed() != "false"
+	f.found = append(f.found, r)
+}
+
+func (f *finder) search(n *document.Node) {
+	for i, child := range n.Children {
+		if len(child.Children) == 0 {
+			continue
+		}
+		if n.Kind == document.Mapping && i%2 == 1 {
+			f.addPodField(n, n.Children[i-1].Value, child)
+		}
+		f.search(child)
+	}
+}
+
+func (f *finder) addPodField(parent *document.Node, name string, field *document.Node) {
+	switch name {
+	case "valueFrom":
+		for kind, source := range sourcesIn(field, "secretKeyRef", "configMapKeyRef") {
+			f.add(kind, source, "name", Reference{Keys: []*document.Node{source.Get("key")}, AsEnv: true})
+		}
+	case "envFrom":
+		for _, item := range field.Items() {
+			for kind, source := range sourcesIn(item, "secretRef", "configMapRef") {
+				f.add(kind, source, "name", Reference{AsEnv: true})
+			}
+		}
+	case "volumes":
+		for _, volume := range field.Items() {
+			f.addVolume(volume)
+			for _, source := range volume.At("projected", "sources").Items() {
+				f.addVolume(source)
+			}
+		}
+	case "containers":
+		if parent.Get("serviceAccountName").Text() != "default" {
+			f.add("ServiceAccount", parent, "serviceAccountName", Reference{})
+		}
+	}
+}
+
+// sourcesIn yields a Secret's source and a ConfigMap's, in that order.
+func sourcesIn(n *document.Node, secretKey, configMapKey string) func(func(kind string, source *document.Node) bool) {
+	return func(yield func(string, *document.Node) bool) {
+		if yield("Secret", n.Get(secretKey)) {
+			yield("ConfigMap", n.Get(configMapKey))
+		}
+	}
+}
+
+func (f *finder) addVolume(volume *document.Node) {
+	f.add("PersistentVolumeClaim", volume.Get("persistentVolumeClaim"), "claimName", Reference{})
+	for kind, source := range sourcesIn(volume, "secret", "configMap") {
+		var r Reference
+		for _, item := range source.Get("items").Items() {
+			r.Keys = append(r.Keys, item.Get("key"))
+		}
+		f.add(kind, source, "secretName", r)
+		f.add(kind, source, "name", r)
+	}
+}
+
+func (f *finder) addRoutes() {
+	o, spec := f.object, f.object.Root.Get("spec")
+	switch {
+	case o.Is("networking.k8s.io", "Ingress"):
+		f.add("Service", spec.At("defaultBackend", "service"), "name", Reference{})
+		for _, rule := range spec.Get("rules").Items() {
+			for _, path := range rule.At("http", "paths").Items() {
+				// The AWS controller takes such a name for an action in an annotation.
+				if service := path.At("backend", "service"); service.At("port", "name").Text() != "use-annotation" {
+					f.add("Service", service, "name", Reference{})
+				}
+			}
+		}
+	case o.Is("route.openshift.io", "Route"):
+		f.add("Service", spec.Get("to"), "name", Reference{})
+	case o.Group() == "gateway.networking.k8s.io" && strings.HasSuffix(o.Kind(), "Route"):
+		for _, rule := range spec.Get("rules").Items() {
+			for _, backend := range rule.Get("backendRefs").Items() {
+				if cmp.Or(backend.Get("kind").Text(), "Service") == "Service" {
+					f.add("Service", backend, "name", Reference{})
+				}
+			}
+		}
+	}
+}
+
+// FluxDomain ends the API groups of Flux.
+const FluxDomain = ".toolkit.fluxcd.io"
+
+func (f *finder) addFlux() {
+	o, spec := f.object, f.object.Root.Get("spec")
+	if !o.Is("kustomize"+FluxDomain, "Kustomization") && !o.Is("helm"+FluxDomain, "HelmRelease") {
+		return
+	}
+	for _, source := range []*document.Node{spec.Get("sourceRef"), spec.At("chart", "spec", "sourceRef"), spec.Get("chartRef")} {
+		f.add(source.Get("kind").Text(), source, "name", Reference{})
+	}
+	for _, dependency := range spec.Get("dependsOn").Items() {
+		f.add(o.Kind(), dependency, "name", Reference{})
+	}
+	for _, source := range spec.At("postBuild", "substituteFrom").Items() {
+		f.add(source.Get("kind").Text(), source, "name", Reference{})
+	}
+	for _, source := range spec.Get("valuesFrom").Items() {
+		f.add(source.Get("kind").Text(), source, "name", Reference{Keys: []*document.Node{ValuesKey(source)}})
+	}
+}
+
+// ValuesKey is the key that an item of a HelmRelease's valuesFrom reads.
+func ValuesKey(source *document.Node) *document.Node {
+	return cmp.Or(source.Get("valuesKey"), document.NewString("values.yaml", source.Get("name")))
 }

@@ -3,16 +3,15 @@ package deploy
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
-	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Repository is the builds of one snapshot. Once all units are added, it is safe for concurrent use.
@@ -23,12 +22,14 @@ type Repository struct {
 	// Archives gives the folder of chart archives for the releases in a file, or nothing. It may be nil.
 	Archives func(file string) string
 
-	cache     *Cache
-	inputs    map[string][]*Input
-	summaries repo.Memo[string, *summary]
-	streams   repo.Memo[string, *Stream]
-	searches  repo.Memo[string, []string]
-	derived   repo.Memo[cacheKey, any]
+	cache  *Cache
+	inputs map[string][]*Input
+	// readers has the builds that each file has a part in.
+	readers        map[string][]*Build
+	streams        repo.Memo[string, *Stream]
+	searches       repo.Memo[string, []string]
+	derived        repo.Memo[cacheKey, any]
+	hasDeepCluster bool
 	// twin is another state that differs only at some paths, if there is one.
 	twin        *Repository
 	differences repo.Paths
@@ -55,7 +56,7 @@ func Once[T any](r *Repository, name string, work func() T) T {
 
 // Open has no builds yet.
 func Open(s repo.Snapshot, cache *Cache) *Repository {
-	return &Repository{Snapshot: s, cache: cache, inputs: map[string][]*Input{}}
+	return &Repository{Snapshot: s, cache: cache, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
 }
 
 // OpenBeside is Open for a snapshot that differs from this one only at some paths. It searches only those.
@@ -78,26 +79,44 @@ func (r *Repository) register(builds []*Build) {
 		for _, in := range b.Inputs {
 			r.inputs[in.Path] = append(r.inputs[in.Path], in)
 		}
+		for _, path := range b.Paths() {
+			if known := r.readers[path]; len(known) == 0 || known[len(known)-1] != b {
+				r.readers[path] = append(known, b)
+			}
+		}
 	}
 }
 
 func (r *Repository) build(unit Unit) *Build {
-	b := &Build{Root: unit.Root, Name: unit.Name, repository: r}
-	b.output = sync.OnceValue(b.make)
-	b.objects = sync.OnceValue(b.indexObjects)
+	b := &Build{Root: unit.Root, Name: unit.Name, Assumed: unit.Assumed, repository: r}
+	b.draft = sync.OnceValue(func() *Output { return work(&Output{}, b.makers) })
+	b.inputs = sync.OnceValue(func() map[string][]*Input {
+		byPath := map[string][]*Input{}
+		for _, in := range b.Inputs {
+			byPath[in.Path] = append(byPath[in.Path], in)
+		}
+		return byPath
+	})
+	b.forget()
 	for _, step := range unit.Steps {
 		step(b)
 	}
 	return b
 }
 
-// Together is the unit of some files that are applied as they are.
-func Together(part value.Part, paths ...string) Unit {
+// Rendering is the unit of what a chart prints, where each template's output is a file.
+func (r *Repository) Rendering() Unit {
 	read := func(b *Build) {
-		b.Exact = true
-		for _, path := range paths {
-			b.Add(Input{Path: path, Part: part})
+		for _, path := range r.Files() {
+			b.Add(Input{Path: path, Part: value.ChartRendering})
 		}
+		b.Then(func(out *Output) {
+			for _, path := range r.Files() {
+				stream := ParseStream(r.Text(path), document.SplitRendering, func(span text.Span) (string, text.Span) { return path, span })
+				objects, _ := stream.Objects()
+				out.Objects, out.Partial = append(out.Objects, objects...), out.Partial || stream.Broken
+			}
+		})
 	}
 	return Unit{Steps: []Step{read}}
 }
@@ -166,45 +185,4 @@ func (r *Repository) Search(words ...string) []string {
 		slices.Sort(found)
 		return found
 	})
-}
-
-// Fields yields the fields of those of a file's documents whose text keep accepts, embedded ones too.
-func Fields(file value.File, keep func(source string) bool) iter.Seq[*value.Field] {
-	return func(yield func(*value.Field) bool) {
-		for top := range value.Open(&file, &schema.Schema{}).Documents(keep) {
-			for d := range top.All() {
-				if slices.ContainsFunc(d.Fields, func(f *value.Field) bool { return !f.Unread && !yield(f) }) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Summarise is what a function makes of the fields of a file, as the builds read that.
-func Summarise[T any](r *Repository, path string, keep func(source string) bool, add func(*T, *value.Field)) *T {
-	file := r.Describe(path)
-	file.Text = r.Text(path)
-	if len(file.Uses) > 0 || value.EscapesLetters(file.Text) {
-		keep = func(string) bool { return true }
-	} else if !keep(file.Text) {
-		return new(T)
-	}
-	return Parsed(r, fmt.Sprint(path, file.Part, file.Uses), file.Text, func() *T {
-		summary := new(T)
-		for f := range Fields(file, keep) {
-			add(summary, f)
-		}
-		return summary
-	})
-}
-
-// PlaceOf is where a file has a field, with all that it holds.
-func PlaceOf(f *value.Field) Place {
-	host := f.Host()
-	last := host.Node
-	for len(last.Children) > 0 {
-		last = last.Children[len(last.Children)-1]
-	}
-	return Place{host.Doc.Outer.Name, host.Doc.InOuter(text.Span{Start: host.Node.Span.Start, End: last.Span.End})}
 }

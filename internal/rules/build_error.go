@@ -1,5 +1,7 @@
 package rules
 
+import "github.com/manifest-guard/manifest-guard/internal/deploy"
+
 // BuildError is reported from the builds, and looks at no field itself.
 var BuildError = &Rule{
 	Name:    "build-error",
@@ -15,12 +17,22 @@ var BuildError = &Rule{
 		Bad:  "configMapGenerator:\n- {name: kiln, literals: [HEAT=low]}\n- {name: kiln, literals: [HEAT=high]}\n",
 		Good: "configMapGenerator:\n- {name: kiln, literals: [HEAT=low]}\n- {name: oven, literals: [HEAT=high]}\n",
 	},
+	Builds: inEachBuild[deploy.Fault](checkBuild),
 }
 
 // BuildFails has its words from the deployer.
 var BuildFails = &Case{
 	Severity: Error, When: "a unit does not build",
 	Headline:    "{problem}",
-	Consequence: "{unit} fails to build",
+	Consequence: "the build of {unit} fails",
 	Remedy:      "{remedy}",
+}
+
+func checkBuild(b *deploy.Build) (all []Built) {
+	for _, fault := range b.Output().Faults {
+		if !fault.IfDeployed || b.IsLive() {
+			all = append(all, Built{Case: BuildFails, At: fault.At, Via: fault.Via, Basis: fault.Problem, Words: Words{"problem": fault.Problem, "remedy": fault.Remedy}})
+		}
+	}
+	return all
 }

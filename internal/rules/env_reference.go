@@ -16,8 +16,8 @@ var envReference = &Rule{
 	Why: "The kubelet expands `$(X)` from the variables above it in the list, and leaves any other text as it is. It never " +
 		"expands `${X}`: only a shell does.",
 	Cases: []*Case{definedLater, noShell, noShellInAction},
-	Silent: "A variable that the list does not have, which may be one of kustomize. A container with `envFrom`. Patches and " +
-		"templates, which may add to the list. A container with no `command`, or with one that expands variables itself, such " +
+	Silent: "A variable that the list does not have, which may be one of kustomize. A container with `envFrom`. " +
+		"Templates, which may add to the list. A container with no `command`, or with one that expands variables itself, such " +
 		"as `java`. Variables of Flux or of an OpenShift template.",
 	Example: Example{Bad: sampleContainer("env: [{name: HOOK, value: cool}]\ncommand: [/bin/kiln, \"--hook=${HOOK}\"]"),
 		Good: sampleContainer("env: [{name: HOOK, value: cool}]\ncommand: [/bin/kiln, \"--hook=$(HOOK)\"]"),
@@ -97,7 +97,7 @@ func checkShellReference(p *Pass, v *value.Value) {
 	var edits []text.Edit
 	for _, at := range unexpanded(v) {
 		name := strings.Trim(at.Of(v.Text), "${}")
-		if variables := p.Deployed.Variables(deploy.OwnerOf(v.Host())); variables != nil && variables.Names[name] {
+		if slices.ContainsFunc(substitutionsOf(p, v.Field), func(s substitution) bool { return s.Sources[name] != nil }) {
 			continue
 		}
 		if edits == nil {
@@ -122,6 +122,6 @@ func kubeletExpands(p *Pass, argument *value.Field, name string) bool {
 		return true
 	}
 	literal, _ := declared(argument, name)
-	isPatched := slices.ContainsFunc(p.Deployed.Inputs, func(in *deploy.Input) bool { return in.Opaque || in.Build.Patches(name) })
-	return strings.HasSuffix(action.Parent.Name, "Probe") && literal != "" && !strings.Contains(literal, "$(") && !isPatched
+	isOpaque := slices.ContainsFunc(p.landings(argument), func(l deploy.Landing) bool { return l.Build.Output().Opaque })
+	return strings.HasSuffix(action.Parent.Name, "Probe") && literal != "" && !strings.Contains(literal, "$(") && !isOpaque
 }

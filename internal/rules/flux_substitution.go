@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -21,12 +22,12 @@ var fluxSubstitution = &Rule{
 	Name:    "flux-substitution",
 	Summary: "A `${…}` that Flux takes for one of its own variables",
 	Why: "With `postBuild`, Flux replaces every `${X}` in what it deploys, in scripts and dashboards too, and one that it does " +
-		"not know becomes nothing. The files are found through the repository's own Kustomizations, also where a patch adds " +
-		"`postBuild`. For other layouts there is the setting `flux.substituted`.",
-	Cases: []*Case{ownVariable, unknownVariable, misspeltVariable, unparsedExpression},
+		"not know becomes nothing. Since kustomize-controller 1.9 it fails the build instead. Each Kustomization is built with " +
+		"its own variables, also where a patch adds `postBuild`. For other layouts there is the setting `flux.substituted`.",
+	Cases: []*Case{ownVariable, unknownVariable, misspeltVariable, unparsedExpression, doubledDollar, variableUnderBase64},
 	Silent: "`$X` and `$${X}`. Flux's own variables. Any other name, if some variables come from outside the repository or the " +
-		"expression has a default. Objects with `kustomize.toolkit.fluxcd.io/substitute: disabled`. Generated Secrets, which " +
-		"are base64 by then. Comments, unless they fail the build.",
+		"expression has a default. Objects with `kustomize.toolkit.fluxcd.io/substitute: disabled`. A `$$` " +
+		"that reads as an escape. Comments, unless they fail the build.",
 	Example:  Example{Bad: sampleSubstituted("${TARGET}"), Good: sampleSubstituted("$${TARGET}")},
 	Document: checkFluxSubstitution,
 }
@@ -41,7 +42,7 @@ var (
 	unknownVariable = &Case{
 		Severity: Warning, Fix: Unsafe, When: "`${X}` where every variable is known, and X is none of them",
 		Headline:    "has {expression}, which is no variable of its postBuild",
-		Consequence: "Flux replaces it with {outcome}",
+		Consequence: "Flux replaces it with {outcome}, or since 1.9 fails the build",
 		Remedy:      "escape it with a second $, or define the variable",
 	}
 	misspeltVariable = &Case{
@@ -56,26 +57,113 @@ var (
 		Consequence: "the whole Kustomization fails to build",
 		Remedy:      "escape it with a second $",
 	}
+	doubledDollar = &Case{
+		Severity: Warning, Fix: Unsafe, When: "`$$` as SQL quotes a body with it, or as a shell's process ID",
+		Headline:    "has a $$ that is not meant for Flux",
+		Consequence: "Flux makes one $ of it",
+		Remedy:      "write $$$$",
+	}
+	variableUnderBase64 = &Case{
+		Severity: Warning, When: "a variable of Flux in what a `secretGenerator` reads",
+		Headline:    "has {expression}, which kustomize encodes before Flux can see it",
+		Consequence: "the Secret gets the expression, and not the variable's value",
+		Remedy:      "write the Secret as a manifest with stringData",
+	}
 )
 
-// checkFluxSubstitution looks at the file's own scalars, since Flux reads none as anything but text.
+// checkFluxSubstitution looks at the scalars of manifests and patches, since Flux reads none as anything but text.
 func checkFluxSubstitution(p *Pass, d *value.Document) {
-	if d.Layer != "" || d.Template != nil {
+	if (d.Layer != "" && !d.IsPatch()) || d.Template != nil {
 		return
 	}
 	for _, f := range d.Fields {
-		if f.Value != nil && strings.Contains(f.Value.Text, "${") && reachesFlux(f) {
-			reportExpressions(p, f.Value)
+		if f.Value == nil || !text.ContainsAny(f.Value.Text, "${", "$$") {
+			continue
+		}
+		if isGenerated := f.Type.Decoder == schema.Kustomize || (f.Object != nil && f.Object.Kustomization != ""); isGenerated && f.Type.Role == schema.SecretEntry {
+			reportHiddenVariable(p, f.Value)
+		} else if all := substitutionsOf(p, f); all != nil {
+			reportExpressions(p, f.Value, all)
 		}
 	}
 }
 
-func reachesFlux(f *value.Field) bool {
-	isGenerated := f.Type.Decoder == schema.Kustomize || (f.Object != nil && f.Object.Kustomization != "")
-	if isGenerated {
-		return f.Type.Role == schema.ConfigEntry && utf8.ValidString(f.Value.Text) // any other goes to binaryData
+// substitution is one unit's, in one scalar.
+type substitution struct {
+	*deploy.Variables
+	// before is the scalar as the unit gets it. A parent may have substituted in it already.
+	before, unit string
+	via          []deploy.Place
+}
+
+// substitutionsOf has a zero one for each unit that deploys the scalar as it is. It is nil if none substitutes.
+func substitutionsOf(p *Pass, f *value.Field) (all []substitution) {
+	isSubstituted := false
+	for _, l := range p.landings(f) {
+		s := substitution{Variables: &deploy.Variables{}}
+		if variables := l.Build.Output().Variables; variables != nil && variables.Before[l.Node()] != "" {
+			s, isSubstituted = substitution{variables, variables.Before[l.Node()], l.Build.Name, slices.Concat(variables.Via, l.Via())}, true
+		}
+		all = append(all, s)
 	}
-	return f.Object != nil || f.Doc.IsPatch() || f.Type.Holds == schema.Patch
+	if isSubstituted {
+		return all
+	}
+	if p.Substituted != nil && f.Doc.Layer == "" && mayBeSubstituted(f) {
+		return []substitution{{Variables: p.Substituted(), before: f.Value.Text}}
+	}
+	return nil
+}
+
+// mayBeSubstituted judges a field of a file that only the settings know to be substituted.
+func mayBeSubstituted(f *value.Field) bool {
+	if f.Object == nil {
+		return f.Doc.IsPatch() || f.Type.Holds == schema.Patch || f.Type.Role == schema.ConfigEntry
+	}
+	return utf8.ValidString(f.Value.Text) && !deploy.IsExempt(f.Outermost().Field.Node)
+}
+
+func reportHiddenVariable(p *Pass, v *value.Value) {
+	for _, l := range p.landings(v.Field) {
+		variables := l.Build.Output().Variables
+		if variables == nil || deploy.IsExempt(l.Object.Root) {
+			continue
+		}
+		for _, e := range envsubst.Expressions(v.Text) {
+			if variables.Sources[e.Name] != nil && !isOnCommentLine(v.Text, e.Span.Start) && !strings.HasPrefix(v.Text, "#!") {
+				via := slices.Concat(variables.Via, l.Via(), []deploy.Place{deploy.At(variables.Sources[e.Name])})
+				p.Report(Finding{Case: variableUnderBase64, Words: Words{"expression": "${" + e.Name + "}"}, In: v, At: e.Span, Via: via, Units: []string{l.Build.Name}})
+				return
+			}
+		}
+	}
+}
+
+var (
+	// dollarQuote opens the body of a function or a block in PostgreSQL.
+	dollarQuote = text.Pattern(`(?i)\b(DO|AS)\s+\$\$\s`)
+	// processID is in a file's name, or follows a command that takes one.
+	processID = text.Pattern(`(?m)(/tmp/[\w./-]*|\bkill (?:-\w+ )?|\bPID=|/proc/|\becho )\$\$([ ./;"]|$)`)
+	dollars   = text.Pattern(`\$+`)
+)
+
+// literalDollars lists each $$ that is meant as it stands.
+func literalDollars(s string) (pairs []text.Span) {
+	if !strings.Contains(s, "$$") {
+		return nil
+	}
+	for _, match := range processID().FindAllStringSubmatchIndex(s, -1) {
+		pairs = append(pairs, text.Span{Start: match[3], End: match[3] + len("$$")})
+	}
+	if pairs != nil || !dollarQuote().MatchString(s) {
+		return pairs
+	}
+	for _, run := range dollars().FindAllStringIndex(s, -1) {
+		if run[1]-run[0] == len("$$") && !text.Is(s, run[1], "{(") {
+			pairs = append(pairs, text.Span{Start: run[0], End: run[1]})
+		}
+	}
+	return pairs
 }
 
 // suspect is an expression, with its case if Flux has no such variable.
@@ -84,6 +172,8 @@ type suspect struct {
 	fault *Case
 	// nearest is the variable that a misspelt one means.
 	nearest string
+	// isNeeded says that some unit has a value for it, so that an escape would break that unit.
+	isNeeded bool
 }
 
 func suspectsIn(v *value.Value) []suspect {
@@ -96,7 +186,7 @@ func suspectsIn(v *value.Value) []suspect {
 		}
 		return own[name]
 	}
-	others := slices.Concat(unexpanded(v), droppedComments(v))
+	others := unexpanded(v)
 	var suspects []suspect
 	for _, e := range envsubst.Expressions(v.Text) {
 		switch {
@@ -110,6 +200,10 @@ func suspectsIn(v *value.Value) []suspect {
 			suspects = append(suspects, suspect{Expression: e, fault: unknownVariable})
 		}
 	}
+	for _, pair := range literalDollars(v.Text) {
+		suspects = append(suspects, suspect{Expression: envsubst.Expression{Span: pair}, fault: doubledDollar})
+	}
+	slices.SortFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	return suspects
 }
 
@@ -120,40 +214,45 @@ func isOnCommentLine(s string, at int) bool {
 	return strings.Contains(s, "\n") && strings.HasPrefix(strings.TrimSpace(above[text.LineStart(above, len(above)):]), "# ")
 }
 
-// droppedComments are those of a patch that kustomize applies before Flux sees anything.
-func droppedComments(v *value.Value) (comments []text.Span) {
-	if v.Holds == schema.Patch && v.Object.IsKustomization() {
-		for _, d := range v.Documents {
-			comments = append(comments, d.Comments()...)
-		}
-	}
-	return comments
-}
-
 // meantBy is the variable that an undefined one may be a slip for. Those that every shell has are none,
 // and nor is a name in lower case, as a dashboard's, for one in capitals.
 func meantBy(name string, variables *deploy.Variables) string {
 	if slices.Contains(strings.Fields("HOME HOSTNAME PATH PWD SHELL TMPDIR UID USER"), name) {
 		return ""
 	}
-	return names.Akin(name, slices.DeleteFunc(slices.Sorted(maps.Keys(variables.Names)), func(defined string) bool {
+	return names.Akin(name, slices.DeleteFunc(slices.Sorted(maps.Keys(variables.Sources)), func(defined string) bool {
 		return name == strings.ToLower(name) && defined == strings.ToUpper(defined) && !strings.EqualFold(name, defined)
 	}))
 }
 
-func reportExpressions(p *Pass, v *value.Value) {
-	variables := p.Deployed.Variables(deploy.OwnerOf(v.Field))
-	if variables == nil {
-		return
-	}
-	faults := slices.DeleteFunc(suspectsIn(v), func(e suspect) bool {
-		return (e.Name != "" && variables.Names[e.Name]) || (e.fault == unknownVariable && !variables.Complete)
-	})
-	via := variables.Via
-	for i, e := range faults {
-		if e.fault == unknownVariable {
-			faults[i].nearest = meantBy(e.Name, variables)
-			via = slices.Concat(variables.Via, variables.Sources)
+// isFaultIn reports whether a unit loses the expression.
+func (e suspect) isFaultIn(s substitution, source string) bool {
+	isMet := s.before == source || strings.Contains(s.before, e.Span.Of(source))
+	return isMet && s.Sources[e.Name] == nil && (e.fault != unknownVariable || s.Complete)
+}
+
+var errNotEveryUnit = errors.New("another unit deploys the same text without substitution, or has that variable")
+
+func reportExpressions(p *Pass, v *value.Value, all []substitution) {
+	found := Finding{In: v}
+	var faults []suspect
+	for _, e := range suspectsIn(v) {
+		isFault := false
+		for _, s := range all {
+			e.isNeeded = e.isNeeded || s.before == "" || s.Sources[e.Name] != nil
+			if !e.isFaultIn(s, v.Text) {
+				continue
+			}
+			isFault = true
+			if !slices.Contains(found.Units, s.unit) {
+				found.Units, found.Via = append(found.Units, s.unit), slices.Concat(found.Via, s.via, s.From)
+			}
+			if e.fault == unknownVariable {
+				e.nearest = cmp.Or(e.nearest, meantBy(e.Name, s.Variables))
+			}
+		}
+		if isFault {
+			faults = append(faults, e)
 		}
 	}
 	if len(faults) == 0 {
@@ -166,15 +265,22 @@ func reportExpressions(p *Pass, v *value.Value) {
 		worst = faults[i]
 		worst.fault = misspeltVariable
 	}
-	faults = slices.DeleteFunc(faults, func(e suspect) bool { return e.nearest != "" })
-	words := Words{"expression": "a ${…}", "outcome": string(worst.Unset), "nearest": worst.nearest}
-	typed := worst.Span.Of(v.Text)
-	if strings.HasSuffix(typed, "}") && p.Judge.ShowsFault(v.Field, typed) {
-		words["expression"] = typed
+	found.Case, found.At = worst.fault, worst.Span
+	found.Words = Words{"expression": "a ${…}", "outcome": string(worst.Unset), "nearest": worst.nearest}
+	if typed := worst.Span.Of(v.Text); strings.HasSuffix(typed, "}") && p.Judge.ShowsFault(v.Field, typed) {
+		found.Words["expression"] = typed
 	}
-	escapes := make([]text.Edit, len(faults))
-	for i, e := range faults {
-		escapes[i] = text.Replace(e.Span.Start, e.Span.Start, "$")
+	var escapes []text.Edit
+	for _, e := range faults {
+		switch {
+		case e.isNeeded:
+			found.Refusal = errNotEveryUnit
+		case e.fault == doubledDollar:
+			escapes = append(escapes, text.Replace(e.Span.Start, e.Span.Start, "$$"))
+		case e.nearest == "":
+			escapes = append(escapes, text.Replace(e.Span.Start, e.Span.Start, "$"))
+		}
 	}
-	p.Report(Finding{Case: worst.fault, Words: words, In: v, At: worst.Span, Repaired: text.Apply(v.Text, escapes), Via: via})
+	found.Repaired = text.Apply(v.Text, escapes)
+	p.Report(found)
 }

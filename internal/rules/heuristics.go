@@ -9,7 +9,6 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
-	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
@@ -202,6 +201,6 @@ var (
 )
 
 // isRecordedByTests reports whether a file has Helm's objects, and stands in a folder of tests.
-func isRecordedByTests(file *value.Value) bool {
-	return testFolder().MatchString(file.Name) && helmMark().MatchString(file.Text)
+func isRecordedByTests(name, content string) bool {
+	return testFolder().MatchString(name) && helmMark().MatchString(content)
 }

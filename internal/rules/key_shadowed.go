@@ -23,7 +23,8 @@ var keyShadowed = &Rule{
 		Bad:  sampleSecret("password: c3RvbmV3YXJl\nstringData:\n  password: porcelain"),
 		Good: sampleObject("Secret", "stringData:\n  password: porcelain\n"),
 	},
-	Field: checkKeyShadowed,
+	Field:     checkKeyShadowed,
+	AsWritten: true,
 }
 
 var (

@@ -29,6 +29,10 @@ type Finding struct {
 	Via []deploy.Place
 	// Basis is what the finding rests on in other files. If that changes, the finding is a new one.
 	Basis string
+	// Units name the builds that have the finding, where the file alone does not show it.
+	Units []string
+	// Refusal says why the case's fix is not to be made here.
+	Refusal error
 
 	// The pass fills in the rest. A rule sets Field or In if the finding is about another than it was given.
 	Rule   *Rule
@@ -64,10 +68,15 @@ type Pass struct {
 	Deployed *deploy.File
 	// StringDefault finds the string that the defaults of a chart have under some keys.
 	StringDefault func(chart string, keys []string) (deploy.Place, bool)
-	Judge         Judge
-	Now           time.Time
+	// Substituted is set if the settings say that Flux substitutes in the file. It gives all variables of the repository.
+	Substituted func() *deploy.Variables
+	Judge       Judge
+	Now         time.Time
 	// Rendered says that the values come from a chart, where any of them may be secret by its name in a values file.
 	Rendered bool
+	// Built is set for an object as a build makes it. Source then gives the file's own field for one of its fields, or nil.
+	Built  *deploy.Delivery
+	Source func(*value.Field) *value.Field
 	// Gaps say what the rules could not check.
 	Gaps []string
 
@@ -78,12 +87,17 @@ type Pass struct {
 // Run gives the findings of the rules.
 func (p *Pass) Run(rules []*Rule, top *value.Document) []Finding {
 	for d := range top.All() {
+		if d.Layer != "" && d.Outer.Host().Foreign {
+			continue
+		}
 		if d.Err != nil && d.Err != document.ErrTooLarge {
 			p.checkUnparsed(rules, d)
 		}
-		p.checkDocument(rules, d)
+		if p.Built == nil {
+			p.checkDocument(rules, d)
+		}
 		for _, f := range d.Fields {
-			if !f.Unread {
+			if !f.Unread && !f.Foreign {
 				p.checkField(rules, f)
 			}
 		}
@@ -157,4 +171,19 @@ func (p *Pass) shown(v *value.Value, telling, vague string) string {
 		return telling
 	}
 	return vague
+}
+
+// landings finds a scalar, or the string that has it, in what is built.
+func (p *Pass) landings(f *value.Field) []deploy.Landing {
+	for f.Doc.Layer != "" && !f.Doc.IsPatch() {
+		f = f.Doc.Outer.Field
+	}
+	if p.Built != nil {
+		f = p.Source(f)
+	}
+	if f == nil {
+		return nil
+	}
+	landings, _ := p.Deployed.Landings(f)
+	return landings
 }

@@ -62,6 +62,9 @@ func isRespelt(p *Pass, f *value.Field) bool {
 	if f.Doc.IsPatch() {
 		return !f.Doc.IsJSONPatch()
 	}
+	if p.Built != nil {
+		return f.Doc.Layer == "" && p.Built.Build.Kustomized
+	}
 	_, isKustomized := p.Deployed.Kustomized()
 	return f.Doc.Layer == "" && isKustomized
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -50,6 +51,9 @@ func All() []*Rule {
 		TemplateEncoding,
 		TemplateLeftover,
 		BuildError,
+		PatchUnused,
+		objectMissing,
+		sopsMismatch,
 	}
 }
 
@@ -108,7 +112,14 @@ type Rule struct {
 	Value    func(*Pass, *value.Value)
 	Field    func(*Pass, *value.Field)
 	Unparsed func(*Pass, *value.Document)
+	// Builds gives what the builds that read a file show as a whole, at its places.
+	Builds func(*deploy.File) []Built
+	// AsWritten says that the rule is about a file's own text, and holds whatever a build makes of that.
+	AsWritten bool
 }
+
+// IsOnBuilds reports whether the rule's headlines are whole sentences, about no one field.
+func (r *Rule) IsOnBuilds() bool { return r == BuildError || r == PatchUnused }
 
 // IsOnTypes reports whether the rule is about the type that YAML gives a scalar, and not about its text.
 func (r *Rule) IsOnTypes() bool { return r == valueType || r == valueRetyped || r == modeDecimal }
@@ -130,6 +141,8 @@ type Case struct {
 	Once bool
 	// MayBeMeant says that a chart's template can rely on the fault, so that only a render proves the fix in values.
 	MayBeMeant bool
+	// AsWritten says that the case is about how a value is spelt, which no built object shows.
+	AsWritten bool
 	// When is for the documentation, where Headline does not say enough.
 	When string
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -36,7 +37,7 @@ func checkTLSKeyPair(p *Pass, v *value.Value) {
 	if !isSecretEntry(v) || v.Name != "tls.key" || !v.Object.IsSecret() || !isSoundPEM(v) {
 		return
 	}
-	if content, at, found := p.Deployed.Sibling(deploy.NameOf(v.Object), "tls.crt"); found {
+	if content, at, found := generatedChain(p, v); found {
 		if chain := pem.Scan(content, true); chain.Sound() {
 			reportPair(p, v, chain, Finding{Via: []deploy.Place{at}})
 		}
@@ -71,4 +72,17 @@ func pairCase(key, chain pem.Summary) *Case {
 		return wrongOrder
 	}
 	return otherKey
+}
+
+// generatedChain is the tls.crt that a generator puts beside a key from a file.
+func generatedChain(p *Pass, key *value.Value) (content string, at deploy.Place, found bool) {
+	if key.Object.Kustomization == "" {
+		return "", at, false
+	}
+	for _, l := range p.landings(key.Field) {
+		if chain := l.Object.Root.At("data", "tls.crt"); deploy.IsKnown(chain) && l.Object.Root.At("data", "tls.key") == l.Node() {
+			return b64.Read(chain.Value, false).Decoded, deploy.Place{Path: deploy.At(chain).Path}, true
+		}
+	}
+	return "", at, false
 }

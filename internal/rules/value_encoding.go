@@ -72,19 +72,21 @@ func checkValueEncoding(p *Pass, v *value.Value) {
 	case readsAsSpokenWord(v.Text):
 		p.Report(Finding{Case: neverEncoded, Repaired: b64.Encode(v.Text)})
 	default:
-		if via := usesAsEnv(p, deploy.OwnerOf(v.Field), v.Name); via != nil {
+		if via := usesAsEnv(p, v.Field); via != nil {
 			p.Report(Finding{Case: binaryInEnv, Repaired: b64.Encode(v.Text), Via: via})
 		}
 	}
 }
 
-// usesAsEnv lists the files that make a variable of a Secret's entry, and what leads to them.
-func usesAsEnv(p *Pass, secret deploy.Name, key string) (via []deploy.Place) {
-	for _, in := range p.Deployed.InputsOf(secret) {
-		for r, reader := range in.Readers(secret) {
+// usesAsEnv lists the references that make a variable of a Secret's entry, and what leads to them.
+func usesAsEnv(p *Pass, entry *value.Field) (via []deploy.Place) {
+	for _, l := range p.landings(entry) {
+		secret := l.Object.Provides()[0]
+		for _, r := range l.Build.References() {
 			// A file that envFrom takes along is not meant as a variable.
-			if r.AsEnv && (r.Key == key || (r.Key == deploy.Any && !namesFile(key))) {
-				via = slices.Concat(via, []deploy.Place{{Path: reader.Path}}, reader.Via(), in.Via())
+			takesEntry := (r.Keys == nil && !namesFile(entry.Name)) || (r.Keys != nil && r.Keys[0].Text() == entry.Name)
+			if r.AsEnv && r.ID == secret.ID && secret.IsIn(r.Namespace) && takesEntry && !l.Build.Output().Opaque {
+				via = slices.Concat(via, deploy.Delivery{Build: l.Build, Object: r.From}.Via(), l.Via())
 			}
 		}
 	}

@@ -29,7 +29,7 @@ var (
 		Remedy:      "quote it",
 	}
 	stringByKustomize = &Case{
-		Severity: Note, Fix: Safe, When: "`yes` and its like, or an object's own annotation, in a file that kustomize builds",
+		Severity: Note, Fix: Safe, AsWritten: true, When: "`yes` and its like, or an object's own annotation, in a file that kustomize builds",
 		Headline:    "is {reading} to kubectl, and a string only to kustomize",
 		Consequence: "it is rejected if the file is ever applied by itself",
 		Remedy:      "quote it",

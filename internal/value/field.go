@@ -26,6 +26,8 @@ type Field struct {
 	Overrides *Field
 	// Unread marks a field that is not to be checked: it is overridden, templated, an example or SOPS's own.
 	Unread bool
+	// Foreign marks a scalar of a built object that comes from another document.
+	Foreign bool
 
 	aligned *document.Alignment
 }

@@ -27,6 +27,8 @@ type File struct {
 	Bare bool
 	// Secret says that all of it is, whatever its uses.
 	Secret bool
+	// Tree gives a YAML document of the text if a build has parsed it, or else nil. It may be nil itself.
+	Tree func(text.Span) *document.Document
 }
 
 // Part is what a file is to a Helm chart, where that is known and its name need not say so.
@@ -179,7 +181,7 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 			}
 			continue
 		}
-		d := newDocument(&root.Value, span, format, blanked)
+		d := root.document(span, format, blanked)
 		d.Declared, d.Values = root.isKnown(), root.file.isValues()
 		d.Manifest = d.Err != nil && root.isManifest(d)
 		root.walk(r.walker(d))
@@ -188,6 +190,15 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 		}
 	}
 	return true
+}
+
+func (root *Root) document(span text.Span, format document.Format, blanked *template.Template) *Document {
+	if root.file.Tree != nil && format == document.YAML && blanked == nil {
+		if tree := root.file.Tree(span); tree != nil {
+			return &Document{Outer: &root.Value, Span: span, Tree: tree}
+		}
+	}
+	return newDocument(&root.Value, span, format, blanked)
 }
 
 func (root *Root) split() ([]text.Span, *template.Template) {

@@ -71,3 +71,10 @@ func (l literalLink) Rewrite(inner string) (text.Edit, error) {
 	}
 	return edit, nil
 }
+
+// CutLiteral reads a generator's KEY=value.
+func CutLiteral(literal string) (key, content string, ok bool) {
+	key, _, _ = strings.Cut(literal, "=")
+	span, ok := literalValue(literal)
+	return key, span.Of(literal), ok
+}

@@ -16,8 +16,6 @@ type Object struct {
 	Type            string // of a Secret
 	// Kustomization is the path of the file whose generator makes the object.
 	Kustomization string
-	// The selectors are those of a patch's target.
-	LabelSelector, AnnotationSelector string
 	// Field is the object's top.
 	Field *Field
 }

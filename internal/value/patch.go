@@ -33,8 +33,9 @@ func (w *walker) typeOperation(entry *Field) {
 		return
 	}
 	entry.Type = w.targetType
-	for token := range strings.SplitSeq(strings.TrimPrefix(operation.Node.Get("path").Text(), "/"), "/") {
-		entry.Name = pointerEscapes.Replace(token)
+	tokens, _ := Pointer(operation.Node.Get("path"))
+	for _, token := range tokens {
+		entry.Name = token
 		index, err := strconv.Atoi(token)
 		if item := entry.Type.Item(max(index, 0)); (err == nil || token == "-") && item.Known() {
 			entry.Type = item
@@ -48,6 +49,15 @@ func (w *walker) typeOperation(entry *Field) {
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// Pointer reads the path of a JSON patch's operation. It is not valid unless it starts with a slash.
+func Pointer(path *document.Node) (tokens []string, isValid bool) {
+	rest, isValid := strings.CutPrefix(path.Text(), "/")
+	for token := range strings.SplitSeq(rest, "/") {
+		tokens = append(tokens, pointerEscapes.Replace(token))
+	}
+	return tokens, isValid
+}
 
 // IsPatch reports whether the document is read as one.
 func (d *Document) IsPatch() bool { return len(d.Targets) > 0 }

@@ -27,7 +27,7 @@ var capitals = text.Pattern(`^\[?([A-Z]{4,24}([-_. ][A-Z]{1,24})*|[A-Z]{2,3}([-_
 
 // Unknown reports whether another tool, or a person, has yet to put the real value in, or it is encrypted.
 func (v *Value) Unknown() bool {
-	if isPlaceholder(v.Text) {
+	if IsPlaceholder(v.Text) {
 		return true
 	}
 	if !v.Decoder.IsBase64() || v.Base64 == nil {
@@ -58,8 +58,8 @@ func (v *Value) IsEncrypted() bool {
 // sopsValue opens a value that SOPS has encrypted.
 const sopsValue = "ENC["
 
-// isPlaceholder spares most texts the pattern, which is slow on a long one.
-func isPlaceholder(s string) bool {
+// IsPlaceholder reports whether a text is yet to be filled in or decrypted. It spares most texts the pattern, which is slow on a long one.
+func IsPlaceholder(s string) bool {
 	mayMatch := strings.ContainsAny(s, "${<([_%@:.*") || strings.Contains(s, "…")
 	return strings.Contains(s, sopsValue) || (mayMatch && placeholder().MatchString(s))
 }

@@ -78,7 +78,7 @@ func (v *Value) outerLayers() []Layer {
 
 // Folds are the offsets of the spaces that YAML made of line breaks.
 func (v *Value) Folds() []int {
-	if !v.IsScalar() || v.Node.Style == document.Literal {
+	if !v.IsScalar() || v.Node.Style == document.Literal || v.Foreign || v.Node.IsRewritten() {
 		return nil
 	}
 	return v.alignment().Folds

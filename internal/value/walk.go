@@ -50,6 +50,8 @@ type walker struct {
 	// opaque leaves the documents in a value unread.
 	opaque bool
 
+	// isOwn is set in a built object.
+	isOwn func(*document.Node) bool
 	// target is set in a patch.
 	target     *Object
 	targetType schema.Type
@@ -286,6 +288,7 @@ func entriesOf(f *Field, n *document.Node) (entries []*Field, merged []*document
 
 func (w *walker) scalar(f *Field) {
 	f.Unread = f.Unread || f.Node.Templated
+	f.Foreign = w.isOwn != nil && !w.isOwn(f.Node)
 	switch {
 	case f.Type.Role == schema.EnvValue && f.Key != nil && f.Name == "value":
 		f.Name = f.Parent.Node.Get("name").Text()

@@ -122,14 +122,8 @@ func (t *Tree) Severities(name string) map[string]rules.Severity {
 // Schema has the fields that are described for a file.
 func (t *Tree) Schema(name string) *schema.Schema { return &t.of(name).schema }
 
-// Substituted lists those of some files that are declared to be under Flux's postBuild.
-func (t *Tree) Substituted(files []string) []string {
-	declares := func(s *Settings) bool { return len(s.substituted.patterns) > 0 }
-	if !declares(t.Outer) && !slices.ContainsFunc(slices.Collect(maps.Values(t.byFolder)), declares) {
-		return nil
-	}
-	return repo.Filter(files, func(name string) bool { return t.of(name).substituted.match(t.root, name) })
-}
+// IsSubstituted reports whether a file is declared to be under Flux's postBuild.
+func (t *Tree) IsSubstituted(name string) bool { return t.of(name).substituted.match(t.root, name) }
 
 // Renders reports whether the chart in a folder is rendered and probed.
 func (t *Tree) Renders(chart string) bool { return t.RendersFor(path.Join(chart, helm.MetadataFile)) }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -100,7 +99,7 @@ func (p *pass) ownerOf(f *value.Field) string {
 	case o == nil:
 		return fmt.Sprint(p.file.Name, f.Doc.Span, f.Parent.Node.Span)
 	case o.Kustomization != "":
-		return fmt.Sprint(deploy.NameOf(o))
+		return fmt.Sprint(o.Kustomization, o.Namespace, o.String())
 	}
 	return fmt.Sprint(p.file.Name, f.Doc.Span, f.Object.Field.Node.Span)
 }

@@ -31,9 +31,10 @@ type Options struct {
 	// Repair has the fixes of earlier rounds. It may be nil.
 	Repair *Repair
 
-	// Deployed and StringDefault are for the rules.
+	// Deployed, StringDefault and Substituted are for the rules.
 	Deployed      *deploy.File
 	StringDefault func(chart string, keys []string) (deploy.Place, bool)
+	Substituted   func() *deploy.Variables
 	// Mapped are the diagnostics of charts whose cause is in this file.
 	Mapped []Diagnostic
 	// Piped says that the text is what some tool has printed.
@@ -74,6 +75,7 @@ func Check(file value.File, options Options) *Result {
 	if err != nil {
 		return &Result{Unread: true, Gaps: []deploy.Gap{{Reason: err.Error()}}}
 	}
+	file.Tree = options.Deployed.Tree
 	file.Bare = options.Inspect && len(file.Uses) == 0 && !value.Selects(file.Name) && value.IsBare(file.Text)
 	options.Lock = cmp.Or(options.Lock, lock)
 	return run(file, options)

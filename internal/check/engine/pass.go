@@ -28,6 +28,7 @@ type pass struct {
 	// incomplete says that some value went unchecked, so an idle ignore comment may yet be needed.
 	incomplete bool
 
+	whole  []wholeFinding
 	raised []mark
 	proofs int
 
@@ -48,11 +49,15 @@ func run(file value.File, options Options) *Result {
 	}
 	// What a template's comments are for, only some of its renderings may show.
 	p.incomplete = file.Part == value.ChartTemplate
+	if p.root.Prefilter(file.Text) || options.Deployed.Inputs != nil {
+		p.whole = wholeFindings(options.Deployed)
+	}
 	read := false
 	for d := range p.root.Documents(p.prefilter) {
 		read = p.check(d) || read
 	}
 	p.proveTogether()
+	p.options.Mapped = append(slices.Clip(p.options.Mapped), p.unplaced()...)
 	p.adoptMapped()
 	p.reportUnused(p.ignores, &redact.Judge{})
 	p.Unread = !read && len(p.Gaps) > 0
@@ -73,14 +78,18 @@ func run(file value.File, options Options) *Result {
 
 func (p *pass) prefilter(source string) bool { return p.options.unfiltered || p.root.Prefilter(source) }
 
+func (p *pass) newRun(judge rules.Judge) *rules.Pass {
+	return &rules.Pass{
+		Deployed: p.options.Deployed, StringDefault: p.options.StringDefault, Substituted: p.options.Substituted,
+		Judge: judge, Now: p.options.Now, Rendered: p.file.Part == value.ChartRendering,
+	}
+}
+
 // check checks one document of the file, and reports whether anything could be made of it.
 func (p *pass) check(top *value.Document) bool {
 	judge := &redact.Judge{}
-	run := &rules.Pass{
-		Deployed: p.options.Deployed, StringDefault: p.options.StringDefault,
-		Judge: judge, Now: p.options.Now, Rendered: p.file.Part == value.ChartRendering,
-	}
-	found := run.Run(allRules, top)
+	run := p.newRun(judge)
+	found := append(p.asBuilt(run.Run(allRules, top), top), p.takeWhole(top, judge)...)
 	for _, reason := range run.Gaps {
 		p.addGap(deploy.Gap{Reason: reason})
 	}
@@ -150,6 +159,8 @@ func (p *pass) admit(found []rules.Finding, scopes scopes, judge *redact.Judge) 
 			c.Finding, c.severity = f, severity
 		default:
 			c.echoes = append(c.echoes, f)
+			c.Via, c.Units = append(slices.Clip(c.Via), f.Via...), append(slices.Clip(c.Units), f.Units...)
+			c.Refusal = cmp.Or(c.Refusal, f.Refusal)
 		}
 	}
 	return slices.DeleteFunc(causes, func(c *cause) bool { return len(p.hidden) > 0 && p.isHidden(c.identify(judge)) })

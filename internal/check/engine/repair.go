@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
-	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -28,9 +27,7 @@ func (c *cause) changesStoredBytes() bool {
 
 // isImmutable asks the field's own object, the builds that have it, and the chart that it is a value for.
 func (p *pass) isImmutable(f *value.Field) bool {
-	host := f.Host()
-	mayBeEntry := host.Type.Role.IsEntry() || host.Type.Holds == schema.Patch || host.Doc.IsPatch()
-	if f.IsImmutable() || (mayBeEntry && p.options.Deployed.IsImmutable(deploy.OwnerOf(host).ID)) {
+	if f.IsImmutable() || p.options.Deployed.IsImmutable(anchorOf(f)) {
 		return true
 	}
 	for above := f; above.Doc != nil && p.options.HasImmutable != nil; above = above.Up() {
@@ -46,7 +43,7 @@ func (p *pass) isImmutable(f *value.Field) bool {
 func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) []*cause {
 	fixable := slices.DeleteFunc(slices.Clone(causes), func(c *cause) bool { return c.Case.Fix == rules.NoFix })
 	for _, c := range fixable {
-		c.refusal = p.options.Lock
+		c.refusal = cmp.Or(p.options.Lock, c.Refusal)
 		if c.Case.Once && p.options.Repair.hasMended(keyOf(c.Finding, judge)) {
 			c.refusal = errMendedOnce
 		}

@@ -65,11 +65,14 @@ func (p *pass) report(c *cause, template string, judge *redact.Judge, mask *reda
 	} else if c.refusal != nil {
 		f.Unfixable = c.refusal.Error()
 	}
-	if c.Rule != rules.ParseError && c.Rule != rules.IgnoreUnused {
+	if c.Rule != rules.ParseError && c.Rule != rules.IgnoreUnused && !c.Rule.IsOnBuilds() {
 		f.Headline = cmp.Or(f.Subject(), "the file") + " " + partOf(c.Field) + f.Headline
 	}
-	if f.Namespace != "" {
+	if f.Namespace != "" && !c.Rule.IsOnBuilds() {
 		f.Headline += " (namespace " + f.Namespace + ")"
+	}
+	if unit := rules.NameUnits(c.Units); unit != "" && c.Rule != rules.BuildError {
+		f.Headline += " (in " + unit + ")"
 	}
 	f.Template = template
 	if f.Template != "" {

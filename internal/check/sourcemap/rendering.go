@@ -34,7 +34,7 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 		texts[r.Template] = r.Text
 	}
 	rendering := deploy.Open(repo.Texts(texts), &deploy.Cache{})
-	rendering.Add(deploy.Together(value.ChartRendering, rendering.Files()...))
+	rendering.Add(rendering.Rendering())
 	for _, r := range all {
 		file := value.File{Name: r.Template + ".yaml", Text: withOwnIgnores(r), Part: value.ChartRendering}
 		result := engine.Check(file, engine.Options{Schema: m.Schema, Now: m.Now, Lock: errRendered, Deployed: rendering.File(r.Template)})

@@ -1,94 +1,131 @@
-// Package flux finds the Kustomizations of Flux, the files that each deploys, and the variables that it substitutes.
+// Package flux finds the units that Flux's Kustomizations and HelmReleases declare, and builds each as its controller does.
 package flux
 
 import (
-	"slices"
+	"cmp"
+	"fmt"
+	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
-// layout is all that a repository's files say of Flux.
-type layout struct {
+// The API groups.
+const (
+	kustomizeGroup = "kustomize" + deploy.FluxDomain
+	helmGroup      = "helm" + deploy.FluxDomain
+	sourceGroup    = "source" + deploy.FluxDomain
+)
+
+// finder holds what the units of one repository share.
+type finder struct {
 	repository *deploy.Repository
 	graph      *kustomize.Graph
-	syncs      []*placedSync
-	patches    []patch
-	exempt     map[string][]deploy.ID // by file
-	byBuild    map[*deploy.Build]*placedSync
-	providers  map[deploy.ID][]deploy.Keys
+	sources    func() *sources
 }
 
-// placedSync is a sync with the folders that it deploys.
-type placedSync struct {
-	sync
-	folders []string
-	build   *deploy.Build
-	// isSubstituted says that the build has been given its variables, or none.
-	isSubstituted bool
+// Deployer follows Kustomizations and HelmReleases.
+func Deployer(r *deploy.Repository, graph *kustomize.Graph) deploy.Deployer {
+	f := &finder{repository: r, graph: graph}
+	f.sources = sync.OnceValue(func() *sources { return readSources(r) })
+	return deploy.Deployer{Words: []string{kustomizeGroup, helmGroup}, Units: f.unitsOf}
 }
 
-// Add builds Flux's units. Those of kustomize have to be there already.
-// declared are the files that the settings say are substituted.
-func Add(r *deploy.Repository, graph *kustomize.Graph, declared []string) {
-	l := &layout{
-		repository: r, graph: graph,
-		exempt: map[string][]deploy.ID{}, byBuild: map[*deploy.Build]*placedSync{}, providers: map[deploy.ID][]deploy.Keys{},
+// isSync reports whether an object is a Kustomization of Flux. The word keeps it apart from kustomize's.
+func isSync(o *deploy.Object) bool { return o.Is(kustomizeGroup, "Kustomization") }
+
+func (f *finder) unitsOf(o *deploy.Object, in *deploy.Build) []deploy.Unit {
+	switch {
+	case isSync(o):
+		return f.syncUnits(o, in)
+	case o.Is(helmGroup, "HelmRelease"):
+		return f.releaseUnits(o, in)
 	}
-	for _, file := range r.Search(words...) {
-		s := summarise(r, file)
-		for _, found := range s.syncs {
-			l.syncs = append(l.syncs, &placedSync{sync: found})
-		}
-		l.patches = append(l.patches, s.patches...)
-		l.exempt[file] = s.exempt
-	}
-	if len(l.syncs) > 0 {
-		l.locate()
-	}
-	l.readProviders()
-	for _, s := range l.syncs {
-		r.Add(l.unitOf(s))
-	}
-	// A parent's patches reach the syncs that it deploys, so this step waits until all are read.
-	for _, s := range l.syncs {
-		l.substitute(s)
-	}
-	r.Add(l.declared(declared))
+	return nil
 }
 
-func (l *layout) unitOf(s *placedSync) deploy.Unit {
-	kustomized, files := l.contents(s)
-	read := func(b *deploy.Build) {
-		s.build, l.byBuild[b] = b, s
-		b.Kustomized, b.Read = true, []string{s.at.Path}
-		for _, file := range files {
-			b.Add(deploy.Input{Path: file, Entry: s.at.Opening()})
-		}
+func nameOf(o *deploy.Object) string {
+	name := o.Name()
+	if o.Namespace() != "" {
+		name = o.Namespace() + "/" + name
 	}
-	return deploy.Unit{Root: s.at, Steps: []deploy.Step{read, l.graph.Step(s.at.Opening(), kustomized...)}}
+	return "the Flux " + o.Kind() + " " + name
 }
 
-// declared is the unit of the files that only the settings know to be substituted.
-func (l *layout) declared(files []string) deploy.Unit {
-	read := func(b *deploy.Build) {
-		for _, file := range files {
-			if slices.ContainsFunc(l.repository.Inputs(file), func(in *deploy.Input) bool { return in.Build.Variables != nil }) {
-				continue
+func (f *finder) syncUnits(sync *deploy.Object, in *deploy.Build) (units []deploy.Unit) {
+	spec := sync.Root.Get("spec")
+	// One that is not deployed and has no source is a patch.
+	if spec.Get("sourceRef").IsAbsent() && (spec.Get("path").IsAbsent() || in.Assumed) && spec.Get("postBuild").IsAbsent() {
+		return nil
+	}
+	unit := deploy.Unit{Root: sync.Place(), Name: nameOf(sync)}
+	entry := deploy.At(cmp.Or(spec.Get("path"), sync.Root))
+	source := f.sources().of(spec.Get("sourceRef"))
+	folders := f.sources().folders(source, spec.Get("path"), unit.Root.Path)
+	if folders == nil {
+		unit.Steps = []deploy.Step{f.missing(source, spec.Get("path"), entry)}
+		return []deploy.Unit{unit}
+	}
+	for _, folder := range folders {
+		s := syncBuilder{f, sync, spec, source, folder}
+		unit.Steps = []deploy.Step{f.graph.Step(entry, folder, s.edit), s.afterKustomize, s.substitute}
+		units = append(units, unit)
+	}
+	return units
+}
+
+// missing is the step of a unit whose path leads nowhere in this repository.
+func (f *finder) missing(source *source, given *document.Node, entry deploy.Place) deploy.Step {
+	return func(b *deploy.Build) {
+		name := fromRoot(given.Text())
+		b.Read = append(b.Read, name)
+		b.Then(func(out *deploy.Output) {
+			if !source.isOurs || !source.isCurrent || !deploy.IsKnown(given) {
+				out.Skip(deploy.Gap{Path: entry.Path, Reason: "the path of " + b.Name + " is not one of this repository"})
+				return
 			}
-			described := l.repository.Describe(file)
-			if !described.IsGenerated() {
-				b.Add(deploy.Input{Path: file})
-			}
-			for _, use := range described.Uses {
-				b.Add(deploy.Input{Path: file, Use: &use})
+			fault := f.repository.Missing("path", name, entry)
+			fault.IfDeployed = true
+			out.Fail(fault)
+		})
+	}
+}
+
+// syncBuilder makes the steps of one Kustomization.
+type syncBuilder struct {
+	*finder
+	sync   *deploy.Object
+	spec   *document.Node
+	source *source
+	folder string
+}
+
+// afterKustomize does the controller's own work on the objects.
+func (s syncBuilder) afterKustomize(b *deploy.Build) {
+	b.Read = append(b.Read, s.sources().ignoreFiles...)
+	b.Layout = fmt.Sprint(s.folder, s.source.ignoreText)
+	b.Then(func(out *deploy.Output) {
+		for _, in := range b.Inputs {
+			if in.By != nil && s.source.ignores.Match(in.Path) {
+				out.Fail(deploy.Fault{At: in.Entry, Problem: "Flux's source leaves " + in.Path + " out", Remedy: "take it out of .sourceignore or the source's ignore"})
 			}
 		}
+		for i, o := range out.Objects {
+			if o.Root.At("sops", "mac") != nil && s.spec.Get("decryption").IsAbsent() {
+				out.Ciphertext = append(out.Ciphertext, o)
+			}
+			out.Objects[i] = o.With(withCommonMetadata(o.Root, s.spec.Get("commonMetadata")))
+		}
+	})
+}
+
+func withCommonMetadata(root, common *document.Node) *document.Node {
+	for _, section := range []string{"labels", "annotations"} {
+		for key, content := range common.Get(section).Pairs() {
+			path := []string{"metadata", section, key.Value}
+			root = root.WithAt(path, content.Replacing(root.At(path...)))
+		}
 	}
-	substitute := func(b *deploy.Build) {
-		b.Variables = l.variablesIn(l.postBuilds())
-		b.Variables.Complete = false
-		l.finish(b, nil)
-	}
-	return deploy.Unit{Steps: []deploy.Step{read, substitute}}
+	return root
 }

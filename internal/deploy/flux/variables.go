@@ -1,166 +1,154 @@
 package flux
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
+	"encoding/base64"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
-	"github.com/manifest-guard/manifest-guard/internal/repo"
-	"github.com/manifest-guard/manifest-guard/internal/syntax/envsubst"
-	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-// substitute is the last step of a sync's build.
-func (l *layout) substitute(s *placedSync) {
-	if s.isSubstituted {
-		return
-	}
-	s.isSubstituted = true // a sync may deploy its own file
-	var via []deploy.Place
-	if !s.postBuild.isEmpty() {
-		via = append(via, s.at.Opening())
-	}
-	// A patch may reach more syncs than can be told, so the variables of every patch count as defined.
-	postBuilds := []postBuild{s.postBuild}
-	for _, p := range l.patches {
-		postBuilds = append(postBuilds, p.postBuild)
-		if l.reaches(p, s) {
-			via = append(via, p.at.Opening())
+// entry is a value of a Secret or a ConfigMap, as a controller reads it.
+type entry struct {
+	// source is nil where only the key is known.
+	source *document.Node
+	text   string
+	// isKnown is false for one that is encrypted, that a controller makes, or that differs between the objects that may be meant.
+	isKnown, isSecret bool
+}
+
+// lookedUp is a Secret or a ConfigMap that a unit reads from the cluster.
+type lookedUp struct {
+	entries map[string]entry
+	// isComplete says that it has no other keys.
+	isComplete bool
+	from       []deploy.Place
+}
+
+// definers lists the files that may define the objects that some references name.
+func definers(r *deploy.Repository, references []*document.Node) (files []string) {
+	for _, reference := range references {
+		if name := reference.Get("name"); deploy.IsKnown(name) && name.Value != "" {
+			files = append(files, r.Definers(name.Value)...)
 		}
 	}
-	if via != nil {
-		s.build.Variables = l.variablesIn(postBuilds)
-		s.build.Variables.Via = via
-	} else {
-		s.build.Variables = l.borrowed(s)
-	}
-	l.finish(s.build, s.folders)
+	return files
 }
 
-// finish adds the exemptions, and says what the build rests on.
-func (l *layout) finish(b *deploy.Build, folders []string) {
-	b.Layout = fmt.Sprint(folders, b.Paths())
-	v := b.Variables
-	if v == nil {
-		return
-	}
-	for _, file := range slices.Sorted(maps.Keys(l.exempt)) {
-		isBeside := func(in *deploy.Input) bool { return l.areTogether(file, in.Path) }
-		if len(l.exempt[file]) > 0 && (file == b.Root.Path || slices.ContainsFunc(b.Inputs, isBeside)) {
-			v.Exempt = append(v.Exempt, l.exempt[file]...)
+// lookUp finds an object among those that are deployed beside a build. It is nil if there is none.
+func lookUp(b *deploy.Build, reference *document.Node, namespace string) *lookedUp {
+	id := deploy.ID{Kind: reference.Get("kind").Text(), Name: reference.Get("name").Text()}
+	together, others := b.Readers(definers(b.Repository(), []*document.Node{reference}))
+	for _, builds := range [][]*deploy.Build{together, others} {
+		var found *lookedUp
+		for _, reader := range builds {
+			for _, provided := range deploy.Derived(reader, draftCatalogue).Find(id, namespace) {
+				found = found.join(read(provided, reader))
+			}
 		}
-	}
-	for _, place := range slices.Concat(v.Via, v.Sources) {
-		b.Read = append(b.Read, place.Path)
-	}
-	b.Layout += fmt.Sprint(v.Names, v.Complete, v.Exempt)
-}
-
-func (l *layout) reaches(p patch, s *placedSync) bool {
-	selects := func(target value.Object) bool {
-		return (target.Kind == "" || target.Kind == "Kustomization") && target.Selects(s.name, s.labels, s.annotations)
-	}
-	switch {
-	case !slices.ContainsFunc(p.targets, selects):
-		return false
-	case p.owner == "":
-		return l.areTogether(p.at.Path, s.at.Path)
-	}
-	return slices.ContainsFunc(l.parents(s), func(parent *placedSync) bool { return parent.at.Path == p.at.Path && parent.name == p.owner })
-}
-
-// parents are the syncs that deploy the file of another.
-func (l *layout) parents(s *placedSync) (parents []*placedSync) {
-	for _, in := range l.repository.Inputs(s.at.Path) {
-		if parent := l.byBuild[in.Build]; parent != nil {
-			parents = append(parents, parent)
-		}
-	}
-	return parents
-}
-
-// areTogether reports whether two files are one, or are built by the same kustomization.
-func (l *layout) areTogether(a, b string) bool {
-	return a == b || slices.ContainsFunc(l.repository.Inputs(a), func(first *deploy.Input) bool {
-		return first.Build.Exact && slices.ContainsFunc(l.repository.Inputs(b), func(second *deploy.Input) bool { return second.Build == first.Build })
-	})
-}
-
-// borrowed gives a sync with no postBuild the variables of the sync that deploys it, if its files use one of them.
-// They would not work otherwise, so something outside the repository must be adding it.
-func (l *layout) borrowed(s *placedSync) *deploy.Variables {
-	for _, parent := range l.parents(s) {
-		l.substitute(parent)
-		given := parent.build.Variables
-		uses := func(in *deploy.Input) bool {
-			return slices.ContainsFunc(envsubst.Expressions(l.repository.Text(in.Path)), func(e envsubst.Expression) bool { return given.Names[e.Name] })
-		}
-		if given != nil && slices.ContainsFunc(s.build.Inputs, uses) {
-			return &deploy.Variables{Names: given.Names, Via: given.Via}
+		if found != nil {
+			return found
 		}
 	}
 	return nil
 }
 
-func (l *layout) postBuilds() (all []postBuild) {
-	for _, s := range l.syncs {
-		all = append(all, s.postBuild)
+type draft struct{ deploy.Catalogue }
+
+func draftCatalogue(b *deploy.Build) draft { return draft{b.Draft().Catalogue()} }
+
+func read(provided deploy.Provided, in *deploy.Build) *lookedUp {
+	o := provided.By
+	found := &lookedUp{entries: map[string]entry{}, isComplete: !provided.Open && !in.Draft().Opaque, from: deploy.Delivery{Build: in, Object: o}.Via()}
+	for _, key := range provided.Keys {
+		e := entry{isSecret: provided.Kind == "Secret"}
+		if o.Kind() == provided.Kind {
+			e.read(o.Root, key)
+		}
+		found.entries[key] = e
 	}
-	for _, p := range l.patches {
-		all = append(all, p.postBuild)
-	}
-	return all
+	return found
 }
 
-// readProviders takes the keys of every object that has the name of one in a substituteFrom, since several clusters may each have their own.
-func (l *layout) readProviders() {
-	names := map[string]bool{}
-	for _, p := range l.postBuilds() {
-		for _, provider := range p.from {
-			names[provider.Name] = true
-		}
+func (e *entry) read(object *document.Node, key string) {
+	if e.source = object.At("stringData", key); e.source == nil {
+		e.source = object.At("data", key)
 	}
-	if len(names) == 0 {
+	if e.source == nil {
 		return
 	}
-	files := repo.PathsOf(l.repository.Search(slices.Sorted(maps.Keys(names))...))
-	// An env file or a patch need not spell the name.
-	for _, b := range l.repository.Builds {
-		for _, in := range b.Inputs {
-			if in.Use != nil && in.Use.As != value.Entry && names[in.Use.Object.Name] {
-				files[in.Path] = true
-			}
-		}
-	}
-	for _, file := range files.Sorted() {
-		for _, keys := range l.repository.KeysIn(file) {
-			l.providers[keys.ID] = append(l.providers[keys.ID], keys)
-		}
+	e.text, e.isKnown = e.source.Value, deploy.IsKnown(e.source)
+	if e.isSecret && e.source == object.At("data", key) {
+		decoded, err := base64.StdEncoding.DecodeString(e.text)
+		e.text, e.isKnown = string(decoded), e.isKnown && err == nil && !strings.Contains(string(decoded), "ENC[")
 	}
 }
 
-func (l *layout) variablesIn(postBuilds []postBuild) *deploy.Variables {
-	v := &deploy.Variables{Names: map[string]bool{}, Complete: true}
-	add := func(names []string, complete bool) {
-		v.Complete = v.Complete && complete
-		for _, name := range names {
-			v.Names[name] = true
+// join has the keys of either of two objects that may be meant.
+func (l *lookedUp) join(other *lookedUp) *lookedUp {
+	if l == nil {
+		return other
+	}
+	for key, e := range other.entries {
+		if known, has := l.entries[key]; has {
+			e.isKnown = e.isKnown && known.isKnown && e.text == known.text
+		}
+		l.entries[key] = e
+	}
+	l.isComplete, l.from = l.isComplete && other.isComplete, append(l.from, other.from...)
+	return l
+}
+
+// variables are those of one postBuild.
+type variables struct {
+	deploy.Variables
+	entries map[string]entry
+}
+
+var variableName = text.Pattern(`^[_a-zA-Z]\w*$`)
+
+// variablesOf reads the sources in order, and then the sync's own variables.
+func (s syncBuilder) variablesOf(b *deploy.Build, postBuild *document.Node, out *deploy.Output) *variables {
+	v := &variables{entries: map[string]entry{}}
+	v.Sources, v.Before, v.Complete = map[string]*document.Node{}, map[*document.Node]string{}, true
+	v.Via = slices.Concat([]deploy.Place{deploy.At(s.spec.Key("postBuild"))}, deploy.Delivery{Build: b.Parent, Object: s.sync}.Via())
+	for _, reference := range postBuild.Get("substituteFrom").Items() {
+		v.From = append(v.From, deploy.At(reference.Get("name")))
+		found := lookUp(b, reference, s.sync.Namespace())
+		if found == nil || !found.isComplete {
+			// It may be made by hand, and have a later value for any variable.
+			v.Complete = false
+			for name, e := range v.entries {
+				e.isKnown = false
+				v.entries[name] = e
+			}
+		}
+		if found != nil {
+			v.From = append(v.From, found.from...)
+			for name, e := range found.entries {
+				v.define(name, e, reference, out)
+			}
 		}
 	}
-	added := map[deploy.ID]bool{}
-	for _, p := range postBuilds {
-		add(p.names, !p.open)
-		for _, provider := range p.from {
-			if added[provider] {
-				continue
-			}
-			added[provider] = true
-			add(deploy.AllKeys(l.providers[provider]))
-			for _, keys := range l.providers[provider] {
-				v.Sources = append(v.Sources, keys.At.Opening())
-			}
-		}
+	for key, content := range postBuild.Get("substitute").Pairs() {
+		v.From = append(v.From, deploy.At(key))
+		v.define(key.Value, entry{source: content, text: content.Text(), isKnown: deploy.IsKnown(content)}, key, out)
 	}
+	// A plugin may have given the sync more, and so may the parent of one that is parked.
+	v.Complete = v.Complete && !b.Parent.Draft().Opaque && b.IsLive()
 	return v
+}
+
+func (v *variables) define(name string, e entry, at *document.Node, out *deploy.Output) {
+	if !variableName().MatchString(name) && text.Alphanumeric(name, "-_.") {
+		fault := deploy.Fault{At: deploy.At(at), Via: []deploy.Place{deploy.At(e.source)}, Problem: "a variable's name has more than letters, digits and _, or starts with a digit", Remedy: "rename it"}
+		if !slices.ContainsFunc(out.Faults, func(known deploy.Fault) bool { return known.At == fault.At }) {
+			out.Faults = append(out.Faults, fault)
+		}
+	}
+	e.text = strings.ReplaceAll(e.text, "\n", "")
+	v.entries[name], v.Sources[name] = e, cmp.Or(e.source, at)
 }

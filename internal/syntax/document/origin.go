@@ -66,3 +66,8 @@ func (d *Document) Spells(n *Node) bool {
 	i, found := slices.BinarySearchFunc(d.Scalars, n.Span.Start, func(own *Node, at int) int { return cmp.Compare(own.Span.Start, at) })
 	return found && d.Scalars[i].Value == n.Value && d.Scalars[i].Style == n.Style
 }
+
+// WithRoot is the document with a built tree in the place of its own.
+func (d *Document) WithRoot(root *Node) *Document {
+	return &Document{Source: d.Source, Format: d.Format, Roots: []*Node{root}, Scalars: d.Scalars}
+}

@@ -55,15 +55,15 @@ func Akin(missing string, all []string) string {
 	words := Words(missing)
 	for _, name := range all {
 		hasOnlyItsWords := !slices.ContainsFunc(Words(name), func(word string) bool { return !slices.Contains(words, word) })
-		if hasOnlyItsWords || (len(name) > 1 && isSlip(missing, name)) {
+		if hasOnlyItsWords || (len(name) > 1 && IsSlip(missing, name)) {
 			return name
 		}
 	}
 	return ""
 }
 
-// isSlip reports whether two words differ only by letter case, one letter, or two letters that changed places.
-func isSlip(typed, word string) bool {
+// IsSlip reports whether two words differ only by letter case, one letter, or two letters that changed places.
+func IsSlip(typed, word string) bool {
 	typed, word = strings.ToLower(typed), strings.ToLower(word)
 	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
 	distance := editDistance(typed, word)
@@ -73,7 +73,7 @@ func isSlip(typed, word string) bool {
 // Misspelt is the word that another is one slip away from. It may be empty.
 func Misspelt(typed string, words []string) string {
 	for _, word := range words {
-		if len(word) >= len("trim") && isSlip(typed, word) {
+		if len(word) >= len("trim") && IsSlip(typed, word) {
 			return word
 		}
 	}
@@ -93,3 +93,21 @@ func Close(typed string, all []string) string {
 	}
 	return closest
 }
+
+// IsMistakenFor reports whether one object's name looks like a mistake for another's: a slip, or the same words in another form.
+// Names that differ in a number, or in a word of one letter, are those of two objects in a series.
+func IsMistakenFor(typed, name string) bool {
+	if max(len(typed), len(name)) > maxKey || min(len(typed), len(name)) < len("kiln") {
+		return false
+	}
+	series := func(s string) []string {
+		return slices.DeleteFunc(strings.FieldsFunc(s, isSeparator), func(word string) bool { return len(word) > 1 && !strings.ContainsAny(word, "0123456789") })
+	}
+	sorted := func(s string) []string { return slices.Sorted(slices.Values(strings.FieldsFunc(s, isSeparator))) }
+	if !slices.Equal(series(typed), series(name)) {
+		return false
+	}
+	return IsSlip(typed, name) || Fold(typed) == Fold(name) || slices.Equal(sorted(typed), sorted(name))
+}
+
+func isSeparator(r rune) bool { return r == '-' || r == '.' || r == '_' }

@@ -1,0 +1,175 @@
+package deploy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// Cluster is a unit with all that it leads to.
+type Cluster struct {
+	Builds []*Build
+	// Bootstrapped says that one of them deploys the file that declares the first, so that they are all that the cluster gets from here.
+	Bootstrapped bool
+
+	// isDeep says that its declared units declare others, as the whole of a cluster's configuration does.
+	isDeep bool
+	// top is the build that declares the others. It stays out of Builds if one of them deploys it.
+	top *Build
+	// deploys has the builds that read each file, but for a top that is assumed.
+	deploys map[string][]*Build
+}
+
+func (c *Cluster) add(b *Build) {
+	b.Cluster = c
+	c.Builds = append(c.Builds, b)
+	if b.Assumed {
+		return
+	}
+	for _, in := range b.Inputs {
+		if known := c.deploys[in.Path]; len(known) == 0 || known[len(known)-1] != b {
+			c.deploys[in.Path] = append(known, b)
+		}
+	}
+	c.Bootstrapped = c.Bootstrapped || (c.top.Assumed && c.deploys[c.top.Root.Path] != nil)
+	c.isDeep = c.isDeep || c.Bootstrapped || (b.Parent != nil && b.Parent.Declaration != nil && b.Release == nil)
+}
+
+// Readers lists the builds that read one of some files and may share a cluster with this one.
+// Those that are known to do so come first, and others only follow where the cluster may get more than is known.
+func (b *Build) Readers(files []string) (together, others []*Build) {
+	add := func(to *[]*Build, builds []*Build) {
+		for _, reader := range builds {
+			if reader.Release == nil && !slices.Contains(together, reader) && !slices.Contains(*to, reader) {
+				*to = append(*to, reader)
+			}
+		}
+	}
+	c := b.Cluster
+	for _, file := range files {
+		if c != nil {
+			add(&together, c.deploys[file])
+		}
+		if top := b.Ancestors()[len(b.Ancestors())-1]; (c == nil || !c.Bootstrapped) && top.Reads(file) {
+			add(&together, []*Build{top})
+		}
+	}
+	for _, file := range files {
+		if c == nil || !c.Bootstrapped {
+			add(&others, b.repository.buildsOf(file))
+		}
+	}
+	return together, others
+}
+
+// buildsOf has a build for a file that is in no unit too.
+func (r *Repository) buildsOf(file string) (builds []*Build) {
+	for _, in := range r.inputs[file] {
+		builds = append(builds, in.Build)
+	}
+	if builds == nil {
+		return []*Build{r.alone(file)}
+	}
+	return builds
+}
+
+// alone is the unit of a file that nothing deploys.
+func (r *Repository) alone(file string) *Build {
+	return Once(r, file, func() *Build {
+		return r.build(Unit{Root: Place{Path: file}, Steps: []Step{r.ReadStep(Place{}, file)}, Assumed: true})
+	})
+}
+
+// Definers lists the files that may give an object a name: the manifests that do, and the kustomizations that mention it.
+func (r *Repository) Definers(name string) []string {
+	return Once(r, "definers of "+name, func() []string {
+		return repo.Filter(r.Search(name), func(file string) bool {
+			if value.IsKustomization(path.Base(file)) {
+				return strings.Contains(r.Text(file), "Generator")
+			}
+			objects, _ := r.Stream(file).Objects()
+			return slices.ContainsFunc(objects, func(o *Object) bool {
+				return slices.ContainsFunc(o.Provides(), func(p Provided) bool { return p.Name == name })
+			})
+		})
+	})
+}
+
+// Declarers lists the files that have an object of one of Flux's kinds.
+func (r *Repository) Declarers(kind string) []string {
+	return Once(r, "declarers of "+kind, func() []string {
+		return repo.Filter(r.Search(FluxDomain), func(file string) bool {
+			if !strings.Contains(r.Text(file), kind) {
+				return false
+			}
+			objects, _ := r.Stream(file).Objects()
+			return slices.ContainsFunc(objects, func(o *Object) bool { return o.Kind() == kind })
+		})
+	})
+}
+
+// IsRead reports whether any deployer reads a file.
+func (r *Repository) IsRead(file string) bool {
+	return slices.ContainsFunc(r.inputs[file], func(in *Input) bool { return in.Build.Name != "" })
+}
+
+// KustomizationBeside is the one in a file's folder, or empty.
+func (r *Repository) KustomizationBeside(file string) string {
+	for _, name := range value.KustomizationNames {
+		if beside := path.Join(path.Dir(file), name); repo.Has(r, beside) {
+			return beside
+		}
+	}
+	return ""
+}
+
+// Unlisted lists the files that have an object, and that the kustomization beside them leaves out.
+func (r *Repository) Unlisted(id ID) []string {
+	return Once(r, "unlisted", func() map[ID][]string {
+		byID := map[ID][]string{}
+		for _, file := range r.Files() {
+			if !value.IsYAMLFile(file) || r.IsRead(file) || r.KustomizationBeside(file) == "" {
+				continue
+			}
+			objects, _ := r.parse(file).Objects()
+			for _, o := range objects {
+				for _, p := range o.Provides() {
+					byID[p.ID] = append(byID[p.ID], file)
+				}
+			}
+		}
+		return byID
+	})[id]
+}
+
+// IsLive reports whether a deployer is known to build the unit as it is.
+// Beside a whole cluster's units, one that none of them leads to is parked, and may lack what they would give it.
+func (b *Build) IsLive() bool {
+	if b.Assumed || b.Cluster == nil || b.Parent == nil || b.Cluster.isDeep {
+		return !b.Assumed
+	}
+	return !b.repository.hasDeepCluster
+}
+
+// MayReferTo lists the files whose references may mean some objects, or be a mistake for one.
+func (r *Repository) MayReferTo(objects []ID) []string {
+	var words []string
+	for _, id := range objects {
+		switch {
+		case id.Kind == "Kustomization" || id.Kind == "HelmRelease":
+			words = append(words, "dependsOn")
+		case strings.HasSuffix(id.Kind, "Repository") || id.Kind == "Bucket" || id.Kind == "HelmChart":
+			words = append(words, id.Kind)
+		case slices.Contains([]string{"Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim", "Service"}, id.Kind) && id.Name != "":
+			words = append(words, id.Name)
+		}
+	}
+	if words == nil {
+		return nil
+	}
+	slices.Sort(words)
+	return r.Search(slices.Compact(words)...)
+}

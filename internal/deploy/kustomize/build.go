@@ -1,0 +1,197 @@
+package kustomize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+)
+
+// The limits of one kustomization. Bases that list each other twice double their objects at each level, and components their work.
+const (
+	maxObjects    = 50_000
+	maxComponents = 1000
+)
+
+// accumulation is what a kustomization has so far. Output has all but the objects.
+type accumulation struct {
+	deploy.Output
+	resources  []resource
+	config     config
+	components int
+}
+
+func (n *node) accumulate() *accumulation {
+	a := &accumulation{}
+	// A component that is built by itself lacks the objects that it is for.
+	a.Partial = n.isComponent()
+	a.add(n)
+	return a
+}
+
+// add does the work of a kustomization in kustomize's order. A component's is done on what its parent has.
+func (a *accumulation) add(n *node) {
+	if n.root == nil || n.isForeign() {
+		a.Partial = true
+		return
+	}
+	a.checkFields(n)
+	listed := items(n.root, "resources", "bases")
+	n.prefetch(listed)
+	for _, item := range listed {
+		a.addResource(n, item)
+	}
+	a.dropRepeated()
+	for _, item := range items(n.root, "configurations") {
+		a.addConfiguration(n, item)
+	}
+	a.runGenerators(n)
+	for _, item := range items(n.root, "components") {
+		a.addComponent(n, item)
+	}
+	a.transform(n)
+	a.dropRepeated()
+}
+
+func (n *node) prefetch(listed []*document.Node) {
+	var files []string
+	for _, item := range listed {
+		if file := n.byEntry[item].Path; file != "" {
+			files = append(files, file)
+		}
+	}
+	n.graph.repository.Prefetch(files)
+}
+
+func (a *accumulation) addResource(n *node, item *document.Node) {
+	to := n.byEntry[item].to
+	switch {
+	case to == nil:
+		a.addFile(n, item)
+	case to.isComponent():
+		a.Fail(deploy.Fault{At: deploy.At(item), Via: []deploy.Place{{Path: to.path}}, Problem: to.dir + " is a Component", Remedy: "list it under components"})
+	default:
+		a.addBase(to.accumulated(), item)
+	}
+}
+
+func (a *accumulation) addBase(base *accumulation, item *document.Node) {
+	if len(a.resources)+len(base.resources) > maxObjects {
+		a.Skip(deploy.Gap{Path: deploy.At(item).Path, Reason: fmt.Sprintf("it has over %d objects, and the rest are not built", maxObjects), Limit: true})
+		return
+	}
+	a.Include(&base.Output)
+	a.config = a.config.merged(base.config)
+	for _, r := range base.resources {
+		r.entry = item
+		a.resources = append(a.resources, r)
+	}
+}
+
+func (a *accumulation) addFile(n *node, item *document.Node) {
+	file := a.file(n, item)
+	if file == "" {
+		return
+	}
+	stream := n.graph.repository.Stream(file)
+	objects, others := stream.Objects()
+	a.Partial = a.Partial || stream.Broken
+	for _, o := range objects {
+		if o.Root.At("metadata", "name").IsAbsent() {
+			others = append(others, o.Root)
+		} else {
+			a.resources = append(a.resources, newResource(o, item))
+		}
+	}
+	// SOPS may have encrypted all of a file, which Flux decrypts before the build.
+	if len(others) > 0 && others[0].Get("sops") == nil {
+		a.Fail(deploy.Fault{
+			At: deploy.At(others[0]), Via: []deploy.Place{deploy.At(item)},
+			Problem: "a document that is read as a resource lacks its kind or its metadata.name", Remedy: "complete it, or keep it out of the build",
+		})
+	}
+	a.Partial = a.Partial || len(others) > 0
+}
+
+func (a *accumulation) addComponent(n *node, item *document.Node) {
+	to := n.byEntry[item].to
+	a.components++
+	switch {
+	case to == nil:
+		a.file(n, item)
+		a.Opaque = true
+	case a.components > maxComponents:
+		if a.components == maxComponents+1 {
+			a.Skip(deploy.Gap{Path: n.path, Reason: fmt.Sprintf("it has over %d components, and the rest are not applied", maxComponents), Limit: true})
+		}
+		a.Opaque = true
+	case to.root != nil && !to.isComponent():
+		a.Fail(deploy.Fault{At: deploy.At(item), Via: []deploy.Place{{Path: to.path}}, Problem: to.dir + " is not a Component", Remedy: "give it the kind Component, or list it under resources"})
+	default:
+		a.add(to)
+	}
+}
+
+// dropRepeated fails on each object whose id another has.
+func (a *accumulation) dropRepeated() {
+	first := make(map[id]resource, len(a.resources))
+	a.resources = slices.DeleteFunc(a.resources, func(r resource) bool {
+		earlier, isRepeated := first[r.id]
+		if !isRepeated || r.id.name == "" {
+			first[r.id] = r
+			return false
+		}
+		a.Faults = append(a.Faults, repeated(earlier, r))
+		return true
+	})
+}
+
+func repeated(first, second resource) deploy.Fault {
+	at, other := second.Place(), first.Place()
+	via := []deploy.Place{deploy.At(first.entry), deploy.At(second.entry)}
+	if at == other {
+		return deploy.Fault{At: via[1], Via: append(via[:1], at), Problem: second.String() + " of " + at.Path + " comes into the build twice", Remedy: "list it once"}
+	}
+	where := "this file"
+	if other.Path != at.Path {
+		where = other.Path
+	}
+	return deploy.Fault{At: at, Via: append(via, other), Problem: second.String() + " is in " + where + " already", Remedy: "rename or remove one of the two"}
+}
+
+// finish does what kustomize leaves to the end of a whole build.
+func (a *accumulation) finish() *deploy.Output {
+	final := &accumulation{resources: slices.Clone(a.resources), config: a.config}
+	final.Include(&a.Output)
+	for i := range final.resources {
+		final.resources[i].addHash()
+	}
+	final.followNames()
+	for _, r := range final.resources {
+		if local := r.Root.At("metadata", "annotations", "config.kubernetes.io/local-config"); local != nil && local.Value != "false" {
+			final.Dropped = append(final.Dropped, r.Object)
+		} else {
+			final.Objects = append(final.Objects, r.With(withTextAnnotations(r.Root)))
+		}
+	}
+	return &final.Output
+}
+
+// withTextAnnotations follows kustomize, which reads an object's own annotations as text and writes them anew.
+func withTextAnnotations(root *document.Node) *document.Node {
+	annotations := root.At("metadata", "annotations")
+	if annotations == nil {
+		return root
+	}
+	path := []string{"metadata", "annotations"}
+	if len(annotations.Children) == 0 {
+		return root.WithAt(path, nil)
+	}
+	return root.WithAt(path, annotations.MapChildren(func(_ int, child *document.Node) *document.Node {
+		if child.Kind != document.Scalar || child.Type == document.String {
+			return child
+		}
+		return child.Rewritten(child.Value, document.String)
+	}))
+}

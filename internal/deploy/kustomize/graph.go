@@ -1,0 +1,164 @@
+// Package kustomize finds the units of kustomize, and builds each as kustomize build does, on nodes that keep their places.
+package kustomize
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// Graph is the kustomizations of a repository, with what each leads to. Reading it parses no manifest.
+type Graph struct {
+	repository *deploy.Repository
+	// byFolder has nil for a folder with no kustomization.
+	byFolder map[string]*node
+	// embedded has the patches that stand in kustomizations, since a component's are applied many times.
+	embedded repo.Memo[*document.Node, *deploy.Stream]
+}
+
+// node is a kustomization in its folder.
+type node struct {
+	graph *Graph
+	// path is the file's real one. It is empty for a kustomization that a deployer makes up.
+	path, dir string
+	// root is nil if the file does not parse.
+	root *document.Node
+	// edges are in the order of the entries, and byEntry has the same by the node that spells the path.
+	edges   []*edge
+	byEntry map[*document.Node]*edge
+	plugins []*document.Node
+	read    []string
+
+	isListed, isLinking bool
+	// accumulated is what it gives a kustomization that lists it, and finished what it builds by itself.
+	accumulated func() *accumulation
+	finished    func() *deploy.Output
+}
+
+// Read reads every kustomization of a repository.
+func Read(r *deploy.Repository) *Graph {
+	g := &Graph{repository: r, byFolder: map[string]*node{}}
+	files := repo.Filter(r.Files(), func(file string) bool { return value.IsKustomization(path.Base(file)) })
+	r.Prefetch(files)
+	for _, file := range files {
+		g.in(path.Dir(file))
+	}
+	return g
+}
+
+// Has reports whether a folder has a kustomization.
+func (g *Graph) Has(dir string) bool { return g.byFolder[dir] != nil }
+
+// in reads the kustomization of a real folder, or gives nil.
+func (g *Graph) in(dir string) *node {
+	if n, known := g.byFolder[dir]; known {
+		return n
+	}
+	g.byFolder[dir] = nil
+	for _, name := range value.KustomizationNames {
+		given := path.Join(dir, name)
+		if file, err := repo.ResolveFile(g.repository, given); err == nil {
+			n := g.newNode(file, dir, rootOf(g.repository.Stream(file)))
+			n.read = []string{given}
+			g.byFolder[dir] = n
+			n.link()
+			break
+		}
+	}
+	return g.byFolder[dir]
+}
+
+func (g *Graph) newNode(file, dir string, root *document.Node) *node {
+	n := &node{graph: g, path: file, dir: dir, root: root, byEntry: map[*document.Node]*edge{}}
+	n.accumulated = sync.OnceValue(n.accumulate)
+	n.finished = sync.OnceValue(func() *deploy.Output { return n.accumulated().finish() })
+	return n
+}
+
+func (g *Graph) nodes() (all []*node) {
+	for _, dir := range slices.Sorted(maps.Keys(g.byFolder)) {
+		if n := g.byFolder[dir]; n != nil {
+			all = append(all, n)
+		}
+	}
+	return all
+}
+
+// Units are the kustomizations that no other lists, and the releases of their charts.
+func (g *Graph) Units() (units []deploy.Unit) {
+	for _, n := range g.nodes() {
+		if !n.isListed {
+			steps := []deploy.Step{g.Step(deploy.Place{}, n.dir, nil)}
+			units = append(units, deploy.Unit{Root: deploy.Place{Path: n.path}, Name: n.name(), Steps: steps, Assumed: true})
+		}
+		units = append(units, n.releaseUnits()...)
+	}
+	return units
+}
+
+func (n *node) name() string {
+	if n.dir == "." {
+		return "the kustomization"
+	}
+	return "the kustomization in " + n.dir
+}
+
+// Step builds the kustomization of a folder. entry is what names the folder.
+// edit may be nil, or else changes the kustomization first. It gets nil where the folder has none.
+func (g *Graph) Step(entry deploy.Place, dir string, edit func(kustomization *document.Node) *document.Node) deploy.Step {
+	return func(b *deploy.Build) {
+		n := g.edited(dir, edit)
+		b.Kustomized = true
+		n.addTo(b, deploy.Input{Entry: entry}, map[*node]bool{})
+		b.Then(func(out *deploy.Output) { out.Include(n.finished()) })
+	}
+}
+
+func (g *Graph) edited(dir string, edit func(*document.Node) *document.Node) *node {
+	n := g.byFolder[dir]
+	if n == nil {
+		n = g.newNode("", dir, nil)
+	}
+	isBroken := n.path != "" && n.root == nil
+	if edit == nil || isBroken {
+		return n
+	}
+	root := edit(n.root)
+	if root == n.root {
+		return n
+	}
+	edited := g.newNode(n.path, dir, root)
+	edited.read = []string{path.Join(dir, value.KustomizationNames[0])}
+	edited.link()
+	return edited
+}
+
+// addTo notes what a kustomization reads, once. Of several ways to it, the first counts.
+func (n *node) addTo(b *deploy.Build, at deploy.Input, added map[*node]bool) {
+	if added[n] {
+		return
+	}
+	added[n] = true
+	var self *deploy.Input
+	if n.path != "" {
+		at.Path = n.path
+		self = b.Add(at)
+	}
+	b.Read = append(b.Read, n.read...)
+	for _, e := range n.edges {
+		in := e.Input
+		in.By = self
+		switch {
+		case e.to != nil:
+			e.to.addTo(b, in, added)
+		case in.Path != "":
+			b.Add(in)
+		}
+	}
+}

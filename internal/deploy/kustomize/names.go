@@ -1,0 +1,129 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+)
+
+// followNames gives each reference to a former name the object's present one.
+func (a *accumulation) followNames() {
+	byFormerName := map[string][]resource{}
+	for _, r := range a.resources {
+		for i, had := range r.former {
+			if !slices.ContainsFunc(r.former[:i], func(earlier id) bool { return earlier.name == had.name }) {
+				byFormerName[had.name] = append(byFormerName[had.name], r)
+			}
+		}
+	}
+	if len(byFormerName) == 0 {
+		return
+	}
+	specs := a.config.fieldsOf(nameReference)
+	for i := range a.resources {
+		r := &a.resources[i]
+		root, kind := r.Root, r.original().gvk
+		for _, spec := range specs {
+			if spec.takes(kind) {
+				root = spec.update(root, referrer{r, spec, byFormerName}.follow)
+			}
+		}
+		r.set(root)
+	}
+}
+
+// referrer is an object with one of its fields that name others.
+type referrer struct {
+	*resource
+	spec         fieldSpec
+	byFormerName map[string][]resource
+}
+
+// follow takes a name, a mapping with a name and perhaps a namespace, or a list of either.
+func (r referrer) follow(n *document.Node) *document.Node {
+	switch {
+	case n.IsAbsent():
+	case n.Kind == document.Sequence:
+		return n.MapChildren(func(_ int, item *document.Node) *document.Node { return r.follow(item) })
+	case n.Kind == document.Scalar:
+		if meant := r.meantBy(n.Value, nil); meant != nil {
+			return renamed(n, meant)
+		}
+	default:
+		if meant := r.meantBy(n.Get("name").Text(), n.Get("namespace")); meant != nil {
+			n = n.With("name", renamed(n.Get("name"), meant))
+			if namespace := meant.Root.At("metadata", "namespace"); namespace.Text() != "" {
+				n = n.With("namespace", setTo(namespace)(n.Get("namespace")))
+			}
+		}
+	}
+	return n
+}
+
+func renamed(name *document.Node, meant *resource) *document.Node {
+	if name.Value == meant.id.name {
+		return name
+	}
+	return name.Rewritten(meant.id.name, document.String)
+}
+
+// meantBy picks among the objects that had a name. Of several, it takes the one that got the referrer's own affixes.
+func (r referrer) meantBy(name string, namespace *document.Node) *resource {
+	candidates := where(r.byFormerName[name], r.mayMean)
+	if namespace != nil {
+		original := where(candidates, func(c resource) bool { return c.original().namespace == namespace.Text() })
+		if original == nil {
+			original = where(candidates, func(c resource) bool { return c.id.namespace == namespace.Text() })
+		}
+		candidates = original
+	}
+	for _, mayBeEmpty := range []bool{true, false} {
+		if len(candidates) > 1 {
+			candidates = where(candidates, func(c resource) bool {
+				return endAlike(c.prefixes, r.prefixes, mayBeEmpty) && endAlike(c.suffixes, r.suffixes, mayBeEmpty)
+			})
+		}
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+	return &candidates[0]
+}
+
+func (r referrer) mayMean(other resource) bool {
+	wasOf := func(kind gvk) bool {
+		return slices.ContainsFunc(other.former, func(had id) bool { return kind.takes(had.gvk) })
+	}
+	if role := r.Root.Get("roleRef"); strings.HasSuffix(r.spec.path, "roleRef/name") && role.Get("apiGroup") != nil {
+		if !wasOf(gvk{group: role.Get("apiGroup").Text(), kind: role.Get("kind").Text()}) {
+			return false
+		}
+	}
+	isNear := r.id.namespace == noNamespace || other.id.namespace == noNamespace || other.id.namespace == r.id.namespace
+	return wasOf(r.spec.referred) && (isNear || (other.id.kind == "ServiceAccount" && r.bindsAccountIn(other.Namespace())))
+}
+
+func (r referrer) bindsAccountIn(namespace string) bool {
+	return r.id.kind == "RoleBinding" && slices.ContainsFunc(r.Root.Get("subjects").Items(), func(subject *document.Node) bool {
+		return subject.Get("kind").Text() == "ServiceAccount" && subject.Get("namespace").Text() == namespace
+	})
+}
+
+// endAlike reports whether the shorter of two lists ends the longer.
+func endAlike(a, b []string, mayBeEmpty bool) bool {
+	shorter := min(len(a), len(b))
+	if shorter == 0 {
+		return mayBeEmpty || len(a) == len(b)
+	}
+	return slices.Equal(a[len(a)-shorter:], b[len(b)-shorter:])
+}
+
+func where(resources []resource, keep func(resource) bool) (kept []resource) {
+	for _, r := range resources {
+		if keep(r) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,142 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+)
+
+// applyPatch takes an item of patches, patchesStrategicMerge or patchesJson6902.
+func (a *accumulation) applyPatch(n *node, entry *document.Node) {
+	stream := a.readPatch(n, entry)
+	if stream == nil || stream.Broken {
+		// It may have changed anything.
+		a.Partial, a.Opaque = true, true
+		return
+	}
+	target := entry.Get("target")
+	switch {
+	case len(stream.Roots) == 0:
+	case stream.Roots[0].Kind == document.Sequence && target.IsAbsent():
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a JSON patch has no target", Remedy: "add a target"})
+	case stream.Roots[0].Kind == document.Sequence:
+		for _, i := range a.targeted(entry) {
+			a.applyOperations(&a.resources[i], deploy.Part{Root: stream.Roots[0], Entry: entry})
+		}
+	default:
+		a.applyStrategic(stream, entry)
+	}
+}
+
+func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
+	if item := patchFile(entry); item != nil {
+		if file := a.file(n, item); file != "" {
+			return n.graph.repository.Stream(file)
+		}
+		return nil
+	}
+	source := cmp.Or(entry.Get("patch"), entry)
+	if source.Kind != document.Scalar {
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch has no text and no path", Remedy: "give it a path, or put | after patch:"})
+		return nil
+	}
+	return n.graph.embedded.Get(source, func() *deploy.Stream { return deploy.Embedded(source) })
+}
+
+// targeted lists the resources that a patch's target selects.
+func (a *accumulation) targeted(entry *document.Node) (indexes []int) {
+	target := entry.Get("target")
+	s := selectorOf(target)
+	for i := range a.resources {
+		if s.targets(&a.resources[i]) {
+			indexes = append(indexes, i)
+		}
+	}
+	wanted := id{gvkOf(target), target.Get("name").Text(), target.Get("namespace").Text()}
+	isBlanket := wanted.name == "" && target.Get("labelSelector") == nil && target.Get("annotationSelector") == nil
+	selector := deploy.Selector{What: "the target of a patch", IsUsed: indexes != nil, IsBlanket: isBlanket}
+	a.noteSelector(target, selector, func() string { return a.nearestTo(wanted) })
+	return indexes
+}
+
+func (a *accumulation) applyStrategic(stream *deploy.Stream, entry *document.Node) {
+	patches, others := stream.Objects()
+	for _, patch := range patches {
+		if patch.Root.At("metadata", "name").IsAbsent() {
+			others = append(others, patch.Root)
+		}
+	}
+	hasTarget := !entry.Get("target").IsAbsent()
+	via := []deploy.Place{deploy.At(entry)}
+	switch {
+	case len(others) > 0:
+		a.Fail(deploy.Fault{At: deploy.At(others[0]), Via: via, Problem: "a strategic patch lacks its kind or its metadata.name", Remedy: "add them, even where it has a target"})
+		return
+	case hasTarget && len(patches) > 1:
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch with a target has several documents", Remedy: "give each an entry of its own, or remove the target"})
+		return
+	}
+	for _, patch := range patches {
+		var indexes []int
+		if hasTarget {
+			indexes = a.targeted(entry)
+		} else {
+			indexes = a.namedBy(patch, entry)
+		}
+		for _, i := range slices.Backward(indexes) {
+			a.mergeInto(i, deploy.Part{Root: patch.Root, Entry: entry})
+		}
+	}
+}
+
+// namedBy finds the one resource that a patch with no target is for.
+func (a *accumulation) namedBy(patch *deploy.Object, entry *document.Node) (indexes []int) {
+	wanted := idOf(patch.Root)
+	for i := range a.resources {
+		if a.resources[i].hasID(func(had id) bool { return had == wanted }) {
+			indexes = append(indexes, i)
+		}
+	}
+	var fault deploy.Fault
+	switch {
+	case len(indexes) == 1 || (indexes == nil && a.Partial):
+		return indexes
+	case indexes == nil:
+		fault = a.noSuchObject(patch.Place(), wanted, "the patch is for "+patch.String()+", which is not among the resources")
+	default:
+		fault = deploy.Fault{At: patch.Place(), Problem: "several objects are or were " + patch.String(), Remedy: "give the patch a target"}
+	}
+	fault.Via = append(fault.Via, deploy.At(entry))
+	a.Fail(fault)
+	return nil
+}
+
+func (a *accumulation) mergeInto(i int, patch deploy.Part) {
+	r, options := &a.resources[i], patch.Entry.Get("options")
+	root, fault := mergeObject(r.Root, patch.Root)
+	if fault != nil {
+		fault.Via = append(fault.Via, deploy.At(patch.Entry), r.Place())
+		a.Fail(*fault)
+		a.Opaque = true
+		return
+	}
+	if root == nil {
+		a.Dropped = append(a.Dropped, r.With(r.Root, patch))
+		a.resources = slices.Delete(a.resources, i, i+1)
+		return
+	}
+	kept := [][]string{{"apiVersion"}, {"metadata", "namespace"}}
+	for option, path := range map[string][]string{"allowKindChange": {"kind"}, "allowNameChange": {"metadata", "name"}} {
+		if options.Get(option).IsTrue() {
+			r.remember()
+		} else {
+			kept = append(kept, path)
+		}
+	}
+	for _, path := range kept {
+		root = root.WithAt(path, r.Root.At(path...))
+	}
+	r.set(root, patch)
+}

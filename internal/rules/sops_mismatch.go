@@ -1,0 +1,136 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
+)
+
+var sopsMismatch = &Rule{
+	Name:    "sops-mismatch",
+	Summary: "A secret that SOPS should have encrypted and has not, or that nothing decrypts",
+	Why: "A value that is added to an encrypted file by hand is in git in the clear, and SOPS then refuses the whole file. A " +
+		"Secret that was never encrypted applies cleanly, and so goes unnoticed. Without `decryption`, Flux applies nothing of " +
+		"an encrypted Secret's unit.",
+	Cases: []*Case{clearInEncrypted, neverEncrypted, notDecrypted},
+	Silent: "Empty values and placeholders. A file whose comments say what is encrypted. Under a rule of `.sops.yaml` that takes " +
+		"every YAML file, a Secret with no key that names a credential.",
+	Example:  Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
+	Document: checkEncryption,
+	Builds:   inEachBuild[deploy.Object](checkDecryption),
+}
+
+var (
+	clearInEncrypted = &Case{
+		Severity: Error, When: "a clear value where the file's own `sops` block says that it is encrypted",
+		Headline:    "is in the clear in a file that SOPS has encrypted",
+		Consequence: "SOPS cannot decrypt the file, and git would keep the value",
+		Remedy:      "take it out, and add it with sops edit",
+	}
+	neverEncrypted = &Case{
+		Severity: Error, When: "a Secret that `.sops.yaml` covers, and that is not encrypted",
+		Headline:    "is not encrypted, though {settings} covers this file",
+		Consequence: "git would keep the secret in the clear",
+		Remedy:      "run sops encrypt --in-place on the file",
+	}
+	notDecrypted = &Case{
+		Severity: Warning, When: "a Kustomization of Flux that deploys an encrypted object, and has no `decryption`",
+		Headline:    "has no decryption, and deploys the encrypted {object}",
+		Consequence: "Flux refuses the object, or applies its ciphertext",
+		Remedy:      "add spec.decryption",
+	}
+)
+
+const sampleCiphertext = "ENC[AES256_GCM,data:b2NocmU=,iv:b2NocmU=,tag:b2NocmU=,type:str]"
+
+func sampleEncrypted(token string) string {
+	return sampleObject("Secret", "stringData:\n  token: "+token+"\nsops:\n  mac: "+sampleCiphertext+"\n  encrypted_regex: ^stringData$\n")
+}
+
+func checkEncryption(p *Pass, d *value.Document) {
+	if d.Layer != "" || d.Template != nil || len(d.Fields) == 0 || d.Fields[0].Parent != nil {
+		return
+	}
+	top := d.Fields[0]
+	if settings := top.Node.Get("sops"); settings.Get("mac") != nil {
+		// One value that is added by hand may be a mapping of many.
+		if clear := clearValues(top, settings); len(clear) > 0 && !hasCommentRule(settings) {
+			p.Report(Finding{Case: clearInEncrypted, Field: clear[0]})
+		}
+	} else if top.IsObject() && top.Object.IsSecret() && !d.IsPatch() && !p.Rendered {
+		checkNeverEncrypted(p, top)
+	}
+}
+
+func checkNeverEncrypted(p *Pass, secret *value.Field) {
+	rule, takesAll := p.Deployed.CreationRule()
+	if rule == nil {
+		return
+	}
+	clear := slices.DeleteFunc(clearValues(secret, rule), func(f *value.Field) bool {
+		isHarmless := takesAll && !names.IsCredential(f.Name)
+		return !f.Type.Role.IsEntry() || f.Value.Received() == nil || f.Value.Received().AwaitsValue() || strings.Contains(f.Value.Text, "${") || isHarmless
+	})
+	if len(clear) > 0 {
+		at := deploy.At(rule)
+		p.Report(Finding{Case: neverEncrypted, Field: clear[0], Words: Words{"settings": at.Path}, Via: []deploy.Place{at}})
+	}
+}
+
+func hasCommentRule(settings *document.Node) bool {
+	return settings.Get("encrypted_comment_regex").Text() != "" || settings.Get("unencrypted_comment_regex").Text() != ""
+}
+
+// clearValues lists the scalars that some settings of SOPS want encrypted, and that are not.
+func clearValues(top *value.Field, settings *document.Node) (clear []*value.Field) {
+	isEncrypted := encryptedBy(settings)
+	for _, f := range top.Doc.Fields {
+		if f.Value == nil || f.Unread || f.Node.Text() == "" || strings.HasPrefix(f.Value.Text, "ENC[") {
+			continue
+		}
+		var keys []string
+		for above := f; above != nil; above = above.Parent {
+			if above.Key != nil {
+				keys = append(keys, above.Key.Text())
+			}
+		}
+		if isEncrypted(keys) {
+			clear = append(clear, f)
+		}
+	}
+	return clear
+}
+
+// encryptedBy follows SOPS, which looks at every key on the way to a value.
+func encryptedBy(settings *document.Node) func(keys []string) bool {
+	suffix := func(name string) string { return regexp.QuoteMeta(settings.Get(name).Text()) + "$" }
+	pattern, matchesEncrypted := "_unencrypted$", false
+	switch {
+	case settings.Get("encrypted_regex").Text() != "":
+		pattern, matchesEncrypted = settings.Get("encrypted_regex").Text(), true
+	case settings.Get("unencrypted_regex").Text() != "":
+		pattern = settings.Get("unencrypted_regex").Text()
+	case settings.Get("encrypted_suffix").Text() != "":
+		pattern, matchesEncrypted = suffix("encrypted_suffix"), true
+	case settings.Get("unencrypted_suffix").Text() != "":
+		pattern = suffix("unencrypted_suffix")
+	}
+	compiled, err := regexp.Compile(pattern)
+	return func(keys []string) bool {
+		return err == nil && slices.ContainsFunc(keys, compiled.MatchString) == matchesEncrypted
+	}
+}
+
+func checkDecryption(b *deploy.Build) []Built {
+	encrypted := b.Output().Ciphertext
+	if len(encrypted) == 0 || !b.IsLive() {
+		return nil
+	}
+	via := deploy.Delivery{Build: b, Object: encrypted[0]}.Via()
+	return []Built{{Case: notDecrypted, At: b.Root, Via: via, Words: Words{"object": encrypted[0].Kind() + " in " + encrypted[0].Place().Path}}}
+}
