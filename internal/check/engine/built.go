@@ -22,8 +22,8 @@ var (
 	errSoundBuilt = errors.New("another unit builds the same value into something that works")
 )
 
-// verdicts are what the built objects say of the fields of one document.
-type verdicts struct {
+// builtVerdicts are what the built objects say of the fields of one document.
+type builtVerdicts struct {
 	// seen counts the objects that have a field as it is written, and faulty those of them that have a finding there.
 	seen   map[*value.Field]int
 	faulty map[fault]int
@@ -42,7 +42,7 @@ func (p *pass) asBuilt(found []rules.Finding, top *value.Document) []rules.Findi
 	if !p.options.Deployed.IsDeployed() || top.Template != nil {
 		return found
 	}
-	v := &verdicts{seen: map[*value.Field]int{}, faulty: map[fault]int{}, untouched: map[*value.Field]bool{}}
+	v := &builtVerdicts{seen: map[*value.Field]int{}, faulty: map[fault]int{}, untouched: map[*value.Field]bool{}}
 	for d := range top.All() {
 		if d.Layer == "" || d.IsPatch() {
 			p.judgeParts(d, v)
@@ -79,7 +79,7 @@ func anchorOf(f *value.Field) *value.Field {
 }
 
 // isDeployed reports whether some unit deploys a fault. It takes the fix away where another needs the value as it is.
-func (p *pass) isDeployed(f *rules.Finding, v *verdicts) bool {
+func (p *pass) isDeployed(f *rules.Finding, v *builtVerdicts) bool {
 	anchor := anchorOf(f.Field)
 	if anchor.Doc == nil || f.Rule.AsWritten {
 		return true
@@ -103,7 +103,7 @@ func (p *pass) isDeployed(f *rules.Finding, v *verdicts) bool {
 }
 
 // judgeParts checks each distinct object that a part of the document goes into with others.
-func (p *pass) judgeParts(d *value.Document, v *verdicts) {
+func (p *pass) judgeParts(d *value.Document, v *builtVerdicts) {
 	var sources *sourceFields
 	for _, part := range d.Fields {
 		versions := map[uint64][]deploy.Delivery{}
@@ -183,7 +183,7 @@ func (s *sourceFields) of(built *value.Field) []*value.Field {
 	return nil
 }
 
-func (p *pass) judgeObject(d *value.Document, deliveries []deploy.Delivery, sources *sourceFields, v *verdicts) {
+func (p *pass) judgeObject(d *value.Document, deliveries []deploy.Delivery, sources *sourceFields, v *builtVerdicts) {
 	built := d.AsBuilt(deliveries[0].Object.Root, p.options.Schema, func(n *document.Node) bool { return sources.ofNode(n) != nil })
 	own := map[*value.Field][]*value.Field{}
 	for _, f := range built.Fields {
