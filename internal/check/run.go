@@ -71,7 +71,7 @@ func (r *run) name(path string) string {
 
 // diagnose renders the charts that read the files of a scope, and then checks each file once.
 func (r *run) diagnose(ctx context.Context, scope scope) *Result {
-	result := &Result{Gaps: r.gapsOf(scope)}
+	result := &Result{}
 	charts := r.renderCharts(ctx, scope, result)
 	for _, path := range slices.Sorted(maps.Keys(scope)) {
 		if r.isRead(path) || len(charts.mapped[path]) > 0 {
@@ -83,7 +83,12 @@ func (r *run) diagnose(ctx context.Context, scope scope) *Result {
 		paths[i] = file.Path
 	}
 	r.state.Prefetch(paths)
-	r.Progress.inParallel(ctx, len(paths), len(paths), func(i int) { r.checkFile(result.Files[i], charts) })
+	builds := r.usedBuilds(scope, paths)
+	r.Progress.inParallel(ctx, len(paths), len(paths), func(i int) {
+		r.checkFile(result.Files[i], charts)
+		builds.done(paths[i])
+	})
+	result.Gaps = append(result.Gaps, r.gapsOf(builds)...)
 	return result
 }
 

@@ -152,19 +152,3 @@ func (r *run) laidOutOtherwise(other *run) (files []string) {
 	}
 	return files
 }
-
-// gapsOf are those of the builds that are about a selected file, or about one that such a file names.
-func (r *run) gapsOf(s scope) (gaps []deploy.Gap) {
-	for _, b := range r.repository.Builds {
-		if !slices.ContainsFunc(b.Paths(), func(file string) bool { return s[file] }) {
-			continue
-		}
-		for _, gap := range b.AllGaps() {
-			isNamed := slices.ContainsFunc(gap.Via, func(place deploy.Place) bool { return s[place.Path] })
-			if (s[gap.Path] || r.Paths[gap.Path] || isNamed) && !r.state.Settings.Excludes(gap.Path) {
-				gaps = append(gaps, gap)
-			}
-		}
-	}
-	return gaps
-}

@@ -148,10 +148,8 @@ func (r *Repository) Unlisted(id ID) []string {
 // IsLive reports whether a deployer is known to build the unit as it is.
 // Beside a whole cluster's units, one that none of them leads to is parked, and may lack what they would give it.
 func (b *Build) IsLive() bool {
-	if b.Assumed || b.Cluster == nil || b.Parent == nil || b.Cluster.isDeep {
-		return !b.Assumed
-	}
-	return !b.repository.hasDeepCluster
+	isParked := b.Parent != nil && !b.Cluster.isDeep && b.repository.hasDeepCluster
+	return !b.Assumed && !b.IsGuess && !isParked
 }
 
 // MayReferTo lists the files whose references may mean some objects, or be a mistake for one.

@@ -46,6 +46,8 @@ type Build struct {
 	// Declaration is the object of Parent that declares this build, if one does.
 	Parent      *Build
 	Declaration *Object
+	// IsGuess says that its path, or that of a unit above it, has a variable that may stand for another folder.
+	IsGuess bool
 	// Cluster is nil for a file that is in no unit.
 	Cluster *Cluster
 
@@ -66,8 +68,8 @@ type Build struct {
 
 	repository    *Repository
 	makers, last  []func(*Output)
-	draft, output func() *Output
-	derived       *repo.Memo[reflect.Type, any]
+	draft, output repo.Lazy[Output]
+	derived       repo.Lazy[repo.Memo[reflect.Type, any]]
 	inputs        func() map[string][]*Input
 }
 
@@ -78,15 +80,13 @@ func (b *Build) Then(work func(*Output)) { b.makers = append(b.makers, work) }
 func (b *Build) Finally(work func(*Output)) { b.last = append(b.last, work) }
 
 // Draft is the output before any work that needs other builds.
-func (b *Build) Draft() *Output { return b.draft() }
+func (b *Build) Draft() *Output {
+	return b.draft.Get(func() *Output { return work(&Output{}, b.makers) })
+}
 
-// Output makes the objects, once.
-func (b *Build) Output() *Output { return b.output() }
-
-// forget drops all that rests on other builds.
-func (b *Build) forget() {
-	b.derived = &repo.Memo[reflect.Type, any]{}
-	b.output = sync.OnceValue(func() *Output {
+// Output makes the objects, unless they are at hand.
+func (b *Build) Output() *Output {
+	return b.output.Get(func() *Output {
 		if b.last == nil {
 			return b.Draft()
 		}
@@ -94,6 +94,13 @@ func (b *Build) forget() {
 		out.Include(b.Draft())
 		return work(out, b.last)
 	})
+}
+
+// Forget lets the objects go. They are made again if they are asked for.
+func (b *Build) Forget() {
+	b.derived.Forget()
+	b.output.Forget()
+	b.draft.Forget()
 }
 
 func work(out *Output, steps []func(*Output)) *Output {
@@ -105,7 +112,8 @@ func work(out *Output, steps []func(*Output)) *Output {
 
 // Derived is what a function makes of a build. It is worked out once for each type of result.
 func Derived[T any](b *Build, derive func(*Build) T) T {
-	return b.derived.Get(reflect.TypeFor[T](), func() any { return sync.OnceValue(func() T { return derive(b) }) }).(func() T)()
+	memo := b.derived.Get(func() *repo.Memo[reflect.Type, any] { return &repo.Memo[reflect.Type, any]{} })
+	return memo.Get(reflect.TypeFor[T](), func() any { return sync.OnceValue(func() T { return derive(b) }) }).(func() T)()
 }
 
 // Repository has the build's files.

@@ -20,7 +20,7 @@ type File struct {
 
 	repository *Repository
 	stream     func() *Stream
-	deliveries func() map[int][]Delivery
+	deliveries func() map[partKey][]Delivery
 }
 
 // File makes a file that no build takes objects from a unit of its own.
@@ -81,10 +81,20 @@ func (d Delivery) Via() (via []Place) {
 	return via
 }
 
-// placedPart is a delivery, with the offset of one of its parts in a file.
+// placedPart is a delivery, with the place of one of its parts in a file.
 type placedPart struct {
 	Delivery
-	offset int
+	partKey
+}
+
+// partKey finds a part in its file, which may be read both as YAML and as a generator's source.
+type partKey struct {
+	offset   int
+	isSource bool
+}
+
+func isSource(doc *document.Document) bool {
+	return doc.Format == document.Raw || doc.Format == document.Env
 }
 
 func (b *Build) indexParts() map[string][]placedPart {
@@ -92,22 +102,24 @@ func (b *Build) indexParts() map[string][]placedPart {
 	out := b.Output()
 	for i, o := range slices.Concat(out.Objects, out.Dropped) {
 		for _, part := range o.Parts {
-			at := At(part.Root)
-			byFile[at.Path] = append(byFile[at.Path], placedPart{Delivery{b, o, i >= len(out.Objects)}, at.Span.Start})
+			if at := At(part.Root); at.Path != "" {
+				key := partKey{at.Span.Start, isSource(part.Root.Origin.Doc)}
+				byFile[at.Path] = append(byFile[at.Path], placedPart{Delivery{b, o, i >= len(out.Objects)}, key})
+			}
 		}
 	}
 	return byFile
 }
 
-func (f *File) indexDeliveries() map[int][]Delivery {
-	byOffset := map[int][]Delivery{}
+func (f *File) indexDeliveries() map[partKey][]Delivery {
+	byOffset := map[partKey][]Delivery{}
 	for _, b := range f.Builds {
 		if b.Release != nil {
 			continue
 		}
 		for _, part := range Derived(b, (*Build).indexParts)[f.Path] {
-			if known := byOffset[part.offset]; len(known) == 0 || known[len(known)-1] != part.Delivery {
-				byOffset[part.offset] = append(known, part.Delivery)
+			if known := byOffset[part.partKey]; len(known) == 0 || known[len(known)-1] != part.Delivery {
+				byOffset[part.partKey] = append(known, part.Delivery)
 			}
 		}
 	}
@@ -126,7 +138,7 @@ func (f *File) Deliveries(part *value.Field) []Delivery {
 	if !mayBePart || (part.Doc.Layer != "" && !part.Doc.IsPatch()) {
 		return nil
 	}
-	return f.deliveries()[Offset(part, part.Node)]
+	return f.deliveries()[partKey{Offset(part, part.Node), isSource(part.Doc.Tree)}]
 }
 
 // Landing is a place that a scalar has in a built object.

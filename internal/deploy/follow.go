@@ -63,7 +63,8 @@ func (r *Repository) Follow(units []Unit, deployers ...Deployer) {
 	}
 	// Those that have been built saw only the units that were known by then.
 	for _, b := range r.Builds {
-		b.forget()
+		b.derived.Forget()
+		b.output.Forget()
 	}
 }
 
@@ -150,7 +151,7 @@ func (f *follower) children(parent *Build, o *Object) (children []*Build) {
 // declaredBy is the first step of a declared unit, which rests on all that went into its object.
 func declaredBy(o *Object, parent *Build) Step {
 	return func(b *Build) {
-		b.Parent, b.Declaration = parent, o
+		b.Parent, b.Declaration, b.IsGuess = parent, o, parent.IsGuess
 		b.Borrows = slices.Clip(parent.Borrows)
 		for above := b; above.Parent != nil; above = above.Parent {
 			for _, place := range (Delivery{Build: above.Parent, Object: above.Declaration}).Via() {

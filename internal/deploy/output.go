@@ -20,6 +20,8 @@ type Output struct {
 	Selectors []Selector
 	// Partial says that there may be other objects, and Opaque that a plugin may have changed any field.
 	Partial, Opaque bool
+	// Basis is what the objects were made of. That stays at hand for other builds while this one is in memory.
+	Basis *Output
 	// Variables are nil unless they are substituted in the objects.
 	Variables *Variables
 	// Ciphertext are the objects that SOPS has encrypted and that the deployer applies as they are.
@@ -45,8 +47,8 @@ type Selector struct {
 	What, Nearest string
 	// IsUsed says that it picks something, or may pick what a gap hides.
 	IsUsed bool
-	// IsBlanket says that it names no object, and Fails that the deployer refuses it if it is not used.
-	IsBlanket, Fails bool
+	// IsOffer says that it is for whichever objects have some label, and Fails that the deployer refuses it if it is not used.
+	IsOffer, Fails bool
 }
 
 // Fail adds a fault. What a failed step would have made is not known.

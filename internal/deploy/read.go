@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,11 +19,13 @@ type Stream struct {
 	Broken bool
 	// Trees are by their spans in the text.
 	Trees map[text.Span]*document.Document
+
+	locate func(text.Span) (string, text.Span)
 }
 
 // ParseStream reads a text that split cuts into documents. locate carries a span of the text to the file that has it.
 func ParseStream(source string, split func(string) []text.Span, locate func(text.Span) (string, text.Span)) *Stream {
-	s := &Stream{Trees: map[text.Span]*document.Document{}}
+	s := &Stream{Trees: map[text.Span]*document.Document{}, locate: locate}
 	for _, span := range split(source) {
 		doc, err := document.Parse(span.Of(source), document.YAML)
 		if err != nil {
@@ -30,7 +33,8 @@ func ParseStream(source string, split func(string) []text.Span, locate func(text
 			continue
 		}
 		s.Trees[span] = doc
-		doc.Adopt(func(inner text.Span) (string, text.Span) { return locate(inner.Shift(span.Start)) })
+		// Through this each node keeps its stream at hand.
+		doc.Adopt(func(inner text.Span) (string, text.Span) { return s.locate(inner.Shift(span.Start)) })
 		roots, ok := doc.Expanded()
 		if !ok || isTemplate(doc) {
 			s.Broken = true
@@ -45,15 +49,13 @@ func isTemplate(doc *document.Document) bool {
 	return strings.Contains(doc.Source, "{{") && template.IsTemplate(doc.Source)
 }
 
-// Stream parses a file, once for all builds.
+// Stream parses a file, once for all builds that have its nodes at the same time.
 func (r *Repository) Stream(path string) *Stream {
-	return r.streams.Get(path, func() *Stream {
+	slot := r.streams.Get(path, func() *repo.Weak[Stream] {
 		content, err := repo.ReadPlain(r, path)
-		if err != nil {
-			return &Stream{Broken: true}
-		}
-		return Parsed(r, path, content, func() *Stream { return r.parse(path) })
+		return Parsed(r, fmt.Sprint(path, err), content, func() *repo.Weak[Stream] { return &repo.Weak[Stream]{} })
 	})
+	return slot.Get(func() *Stream { return r.parse(path) })
 }
 
 // maxStream keeps the trees of one file under 200 MB. The check of a larger one holds a document at a time.

@@ -26,7 +26,7 @@ type Repository struct {
 	inputs map[string][]*Input
 	// readers has the builds that each file has a part in.
 	readers        map[string][]*Build
-	streams        repo.Memo[string, *Stream]
+	streams        repo.Memo[string, *repo.Weak[Stream]]
 	searches       repo.Memo[string, []string]
 	derived        repo.Memo[cacheKey, any]
 	hasDeepCluster bool
@@ -89,7 +89,6 @@ func (r *Repository) register(builds []*Build) {
 
 func (r *Repository) build(unit Unit) *Build {
 	b := &Build{Root: unit.Root, Name: unit.Name, Assumed: unit.Assumed, repository: r}
-	b.draft = sync.OnceValue(func() *Output { return work(&Output{}, b.makers) })
 	b.inputs = sync.OnceValue(func() map[string][]*Input {
 		byPath := map[string][]*Input{}
 		for _, in := range b.Inputs {
@@ -97,7 +96,6 @@ func (r *Repository) build(unit Unit) *Build {
 		}
 		return byPath
 	})
-	b.forget()
 	for _, step := range unit.Steps {
 		step(b)
 	}

@@ -40,7 +40,11 @@ func declared(f *value.Field, name string) (content string, found bool) {
 			continue
 		}
 		for _, variable := range env.Items() {
-			if variable.Get("name").Text() == name {
+			switch {
+			case variable.Get("name").Text() != name:
+			case variable.Get("valueFrom") != nil:
+				return "", true
+			default:
 				return variable.Get("value").Text(), true
 			}
 		}

@@ -83,7 +83,8 @@ func reportShadowed(p *Pass, found Finding) {
 	d, first, second := found.Field.Doc, found.Related.Key, found.Field.Key
 	// An action between the two may print the start of another item or object.
 	isParted := d.Template != nil && d.Template.PrintsLinesIn(d.InOuter(text.Span{Start: first.Span.Start, End: second.Span.Start}))
-	if !isParted && !d.Tree.BranchesBetween(first, second) {
+	// A built object's keys may be those of several documents, and are in no branch.
+	if !isParted && (p.Built != nil || !d.Tree.BranchesBetween(first, second)) {
 		p.Report(found)
 	}
 }

@@ -12,7 +12,7 @@ var PatchUnused = &Rule{
 	Summary: "A patch's target, or an entry of `images` or `replicas`, that selects nothing",
 	Why: "kustomize skips a patch or an image that selects nothing, with no message, and the base is deployed as it is. " +
 		"The usual causes are a renamed object, a new apiVersion and a copied overlay.",
-	Cases:  []*Case{selectsNothing, replicasOfNothing},
+	Cases:  []*Case{selectsNothing, replicasOfNothing, offerNotTaken},
 	Silent: "An entry that selects something in any unit that uses it. A build with a gap, such as a remote base or chart, which may hide the object.",
 	Example: Example{
 		File: "kustomization.yaml",
@@ -28,6 +28,12 @@ var (
 		Headline:    "{what} selects nothing",
 		Consequence: "kustomize skips it with no message",
 		Remedy:      "{advice}",
+	}
+	offerNotTaken = &Case{
+		Severity: Note, When: "a `target` with only a label or annotation selector, and nothing near it: teams keep those for objects to opt in",
+		Headline:    selectsNothing.Headline,
+		Consequence: selectsNothing.Consequence,
+		Remedy:      "remove it, unless objects are yet to get the label",
 	}
 	replicasOfNothing = &Case{
 		Severity: Warning, When: "an entry of `replicas`",
@@ -68,6 +74,8 @@ func checkPatchUnused(f *deploy.File) (all []Built) {
 			}
 			if s.Fails {
 				found.Case = replicasOfNothing
+			} else if s.IsOffer && s.Nearest == "" {
+				found.Case = offerNotTaken
 			}
 			all = append(all, found)
 		}

@@ -73,8 +73,11 @@ func checkNeverEncrypted(p *Pass, secret *value.Field) {
 		return
 	}
 	clear := slices.DeleteFunc(clearValues(secret, rule), func(f *value.Field) bool {
-		isHarmless := takesAll && !names.IsCredential(f.Name)
-		return !f.Type.Role.IsEntry() || f.Value.Received() == nil || f.Value.Received().AwaitsValue() || strings.Contains(f.Value.Text, "${") || isHarmless
+		if !f.Type.Role.IsEntry() || f.Value.Received() == nil {
+			return true
+		}
+		isHarmless := takesAll && (!names.IsCredential(f.Name) || names.IsSwitch(f.Value.Received().Text))
+		return f.Value.Received().AwaitsValue() || strings.Contains(f.Value.Text, "${") || isHarmless
 	})
 	if len(clear) > 0 {
 		at := deploy.At(rule)

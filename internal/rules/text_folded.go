@@ -48,7 +48,7 @@ func checkTextFolded(p *Pass, v *value.Value) {
 
 // harmfulFold is the case of the first fold that joins what belongs apart, or nil.
 func harmfulFold(v *value.Value) *Case {
-	if !v.Delivered || !inFoldedBlock(v) || v.PEM != nil || v.IsJSON {
+	if !v.Delivered || !inFoldedBlock(v) || v.Node.IsRewritten() || v.PEM != nil || v.IsJSON {
 		return nil
 	}
 	isScript := v.Holds == schema.Shell || v.Type.Role == schema.Script || strings.HasPrefix(v.Text, "#!")

@@ -228,7 +228,7 @@ func TestAnUnsavedSecretCountsForItsReader(t *testing.T) {
 	e.save("kustomization.yaml", "resources: [secret.yaml, pod.yaml]\n")
 	e.save("secret.yaml", secret)
 	e.open("secret.yaml", secret)
-	pod := "apiVersion: v1\nkind: Pod\nspec: {containers: [{env: [{name: A, valueFrom: {secretKeyRef: {name: db, key: password}}}]}]}\n"
+	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: a, env: [{name: A, valueFrom: {secretKeyRef: {name: db, key: password}}}]}]}\n"
 	before := e.open("pod.yaml", pod)
 	e.change("secret.yaml", strings.Replace(secret, "password", "pass", 1))
 	if after := codes(e.await("pod.yaml")); len(before) > 0 || after != "key-missing 1" {

@@ -106,14 +106,12 @@ func (a alone) Check(file value.File, options Options) *outcome {
 func deployed(file value.File) *deploy.File {
 	r := deploy.Open(repo.Texts(map[string]string{file.Name: file.Text}), &deploy.Cache{})
 	graph := kustomize.Read(r)
-	r.Add(graph.Units()...)
 	for _, use := range file.Uses {
 		r.Add(deploy.Unit{Steps: []deploy.Step{func(b *deploy.Build) {
-			b.Exact = true
 			b.Add(deploy.Input{Path: file.Name, Use: &use})
 		}}})
 	}
-	flux.Add(r, graph, nil)
+	r.Follow(graph.Units(), flux.Deployer(r, graph))
 	return r.File(file.Name)
 }
 

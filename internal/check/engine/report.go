@@ -15,6 +15,10 @@ import (
 func keyOf(f rules.Finding, judge *redact.Judge) Key {
 	object := judge.Object(f.Field)
 	key := Key{Rule: f.Rule.Name, Object: object.String(), Path: judge.StablePath(f.Field)}
+	// An entry is the same one wherever it stands in its list.
+	if f.Rule.IsOnBuilds() {
+		key.Path = ""
+	}
 	if object != nil {
 		key.Namespace = object.Namespace
 	}

@@ -2,6 +2,10 @@
 package flux
 
 import (
+	"slices"
+
+	fluxenvsubst "github.com/fluxcd/pkg/envsubst"
+
 	"cmp"
 	"fmt"
 	"sync"
@@ -55,21 +59,27 @@ func nameOf(o *deploy.Object) string {
 
 func (f *finder) syncUnits(sync *deploy.Object, in *deploy.Build) (units []deploy.Unit) {
 	spec := sync.Root.Get("spec")
-	// One that is not deployed and has no source is a patch.
-	if spec.Get("sourceRef").IsAbsent() && (spec.Get("path").IsAbsent() || in.Assumed) && spec.Get("postBuild").IsAbsent() {
+	// One with no source and no path is a patch.
+	if spec.Get("sourceRef").IsAbsent() && spec.Get("path").IsAbsent() {
 		return nil
 	}
 	unit := deploy.Unit{Root: sync.Place(), Name: nameOf(sync)}
 	entry := deploy.At(cmp.Or(spec.Get("path"), sync.Root))
 	source := f.sources().of(spec.Get("sourceRef"))
-	folders := f.sources().folders(source, spec.Get("path"), unit.Root.Path)
-	if folders == nil {
-		unit.Steps = []deploy.Step{f.missing(source, spec.Get("path"), entry)}
+	given := pathOf(spec)
+	folders := f.sources().folders(source, given, unit.Root.Path)
+	// A variable that is not known may stand for any folder. Only one with a kustomization is likely to be meant.
+	isGuess := given != nil && !deploy.IsKnown(given)
+	if isGuess {
+		folders = slices.DeleteFunc(folders, func(folder string) bool { return !f.graph.Has(folder) || in.IsGuess })
+	}
+	if len(folders) == 0 {
+		unit.Steps = []deploy.Step{f.missing(source, given, entry)}
 		return []deploy.Unit{unit}
 	}
 	for _, folder := range folders {
 		s := syncBuilder{f, sync, spec, source, folder}
-		unit.Steps = []deploy.Step{f.graph.Step(entry, folder, s.edit), s.afterKustomize, s.substitute}
+		unit.Steps = []deploy.Step{func(b *deploy.Build) { b.IsGuess = b.IsGuess || isGuess }, f.graph.Step(entry, folder, s.edit), s.afterKustomize, s.substitute}
 		units = append(units, unit)
 	}
 	return units
@@ -128,4 +138,19 @@ func withCommonMetadata(root, common *document.Node) *document.Node {
 		}
 	}
 	return root
+}
+
+// pathOf is a sync's path. One that deploys itself, as the bootstrap's does, has its own variables substituted in that.
+func pathOf(spec *document.Node) *document.Node {
+	given, own := spec.Get("path"), spec.At("postBuild", "substitute")
+	if given == nil || deploy.IsKnown(given) {
+		return given
+	}
+	name, err := fluxenvsubst.Eval(given.Value, func(variable string) (string, bool) {
+		return own.Get(variable).Text(), deploy.IsKnown(own.Get(variable))
+	})
+	if err != nil {
+		return given
+	}
+	return given.Rewritten(name, document.String)
 }

@@ -76,7 +76,7 @@ func (s *sources) of(reference *document.Node) *source {
 }
 
 func (s *sources) judge(id deploy.ID) *source {
-	found := &source{isOurs: s.isOurs(id), isCurrent: id.Kind == "GitRepository"}
+	found := &source{isOurs: s.isOurs(id), isCurrent: id.Kind == "GitRepository" && !s.isBelowRoot(id)}
 	for _, file := range s.ignoreFiles {
 		found.ignores = append(found.ignores, repo.ParseIgnores(s.repository.Text(file), path.Dir(file))...)
 	}
@@ -136,6 +136,11 @@ func (s *sources) leadsHere(id deploy.ID, leastSteps int) bool {
 	return slices.ContainsFunc(s.paths[id], func(given givenPath) bool {
 		return len(steps(given.path)) >= leastSteps && s.search(given.path, given.file) != nil
 	})
+}
+
+// isBelowRoot reports whether a source's paths all start at a folder of this repository, as an example's do.
+func (s *sources) isBelowRoot(id deploy.ID) bool {
+	return s.leadsHere(id, 1) && !slices.ContainsFunc(s.paths[id], func(given givenPath) bool { return s.atRoot(given.path) != nil })
 }
 
 func fromRoot(name string) string { return cmp.Or(path.Clean("/" + name)[1:], ".") }

@@ -20,14 +20,18 @@ type accumulation struct {
 	resources  []resource
 	config     config
 	components int
+	// bases stay at hand for other builds while this one is.
+	bases []*accumulation
 }
 
-func (n *node) accumulate() *accumulation {
-	a := &accumulation{}
-	// A component that is built by itself lacks the objects that it is for.
-	a.Partial = n.isComponent()
-	a.add(n)
-	return a
+// accumulated is what a kustomization gives one that lists it. All builds that are in memory together share it.
+func (n *node) accumulated() *accumulation {
+	return n.accumulation.Get(func() *accumulation {
+		// A component that is built by itself lacks the objects that it is for.
+		a := &accumulation{Output: deploy.Output{Partial: n.isComponent()}}
+		a.add(n)
+		return a
+	})
 }
 
 // add does the work of a kustomization in kustomize's order. A component's is done on what its parent has.
@@ -82,6 +86,7 @@ func (a *accumulation) addBase(base *accumulation, item *document.Node) {
 		return
 	}
 	a.Include(&base.Output)
+	a.bases = append(a.bases, base)
 	a.config = a.config.merged(base.config)
 	for _, r := range base.resources {
 		r.entry = item
@@ -100,9 +105,8 @@ func (a *accumulation) addFile(n *node, item *document.Node) {
 	for _, o := range objects {
 		if o.Root.At("metadata", "name").IsAbsent() {
 			others = append(others, o.Root)
-		} else {
-			a.resources = append(a.resources, newResource(o, item))
 		}
+		a.resources = append(a.resources, newResource(o, item))
 	}
 	// SOPS may have encrypted all of a file, which Flux decrypts before the build.
 	if len(others) > 0 && others[0].Get("sops") == nil {
@@ -161,7 +165,7 @@ func repeated(first, second resource) deploy.Fault {
 }
 
 // finish does what kustomize leaves to the end of a whole build.
-func (a *accumulation) finish() *deploy.Output {
+func (a *accumulation) finish(out *deploy.Output) {
 	final := &accumulation{resources: slices.Clone(a.resources), config: a.config}
 	final.Include(&a.Output)
 	for i := range final.resources {
@@ -175,7 +179,8 @@ func (a *accumulation) finish() *deploy.Output {
 			final.Objects = append(final.Objects, r.With(withTextAnnotations(r.Root)))
 		}
 	}
-	return &final.Output
+	out.Include(&final.Output)
+	out.Basis = &a.Output
 }
 
 // withTextAnnotations follows kustomize, which reads an object's own annotations as text and writes them anew.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
@@ -36,9 +35,7 @@ type node struct {
 	read    []string
 
 	isListed, isLinking bool
-	// accumulated is what it gives a kustomization that lists it, and finished what it builds by itself.
-	accumulated func() *accumulation
-	finished    func() *deploy.Output
+	accumulation        repo.Weak[accumulation]
 }
 
 // Read reads every kustomization of a repository.
@@ -75,10 +72,7 @@ func (g *Graph) in(dir string) *node {
 }
 
 func (g *Graph) newNode(file, dir string, root *document.Node) *node {
-	n := &node{graph: g, path: file, dir: dir, root: root, byEntry: map[*document.Node]*edge{}}
-	n.accumulated = sync.OnceValue(n.accumulate)
-	n.finished = sync.OnceValue(func() *deploy.Output { return n.accumulated().finish() })
-	return n
+	return &node{graph: g, path: file, dir: dir, root: root, byEntry: map[*document.Node]*edge{}}
 }
 
 func (g *Graph) nodes() (all []*node) {
@@ -116,7 +110,7 @@ func (g *Graph) Step(entry deploy.Place, dir string, edit func(kustomization *do
 		n := g.edited(dir, edit)
 		b.Kustomized = true
 		n.addTo(b, deploy.Input{Entry: entry}, map[*node]bool{})
-		b.Then(func(out *deploy.Output) { out.Include(n.finished()) })
+		b.Then(func(out *deploy.Output) { n.accumulated().finish(out) })
 	}
 }
 

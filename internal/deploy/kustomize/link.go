@@ -159,12 +159,10 @@ func (n *node) followToSource(item *document.Node, name string, use value.Use) {
 		// Whoever builds it by hand is often meant to supply the file.
 		fault.IfDeployed = true
 		// A literal in the wrong list has its value where the path would be.
-		if strings.Contains(item.Text(), "=") || names.HasToken(path.Base(name)) {
-			fault.Via, fault.Remedy = nil, "correct the path, or move the entry to literals"
-			fault.Problem = "a secretGenerator names a file that is not there"
-			if fault.Excuse != "" {
-				fault.Excuse = fault.Problem
-			}
+		if mayBeValue := strings.Contains(item.Text(), "=") || names.HasToken(path.Base(name)); mayBeValue && fault.Via != nil {
+			fault.Problem, fault.Remedy = "a secretGenerator names a file that is not there", "correct the path, or move the entry to literals"
+			fault.Excuse = strings.Replace(fault.Excuse, " "+fault.Via[0].Path+" ", " ", 1)
+			fault.Via = nil
 		}
 		return fault
 	}

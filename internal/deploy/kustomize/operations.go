@@ -27,6 +27,10 @@ const maxCopied = 100_000
 
 func (a *accumulation) applyOperations(r *resource, patch deploy.Part) {
 	root := r.Root
+	// kustomize keeps notes of its own among the annotations, so a patch finds that mapping there.
+	if root.At("metadata", "annotations").IsAbsent() {
+		root = root.WithAt([]string{"metadata", "annotations"}, document.NewMapping(root))
+	}
 	for _, operation := range patch.Root.Children {
 		changed, err := applyOperation(root, operation)
 		if err == nil && operation.Get("op").Text() == "copy" && exceeds(changed, maxCopied) {

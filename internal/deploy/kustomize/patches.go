@@ -55,9 +55,9 @@ func (a *accumulation) targeted(entry *document.Node) (indexes []int) {
 		}
 	}
 	wanted := id{gvkOf(target), target.Get("name").Text(), target.Get("namespace").Text()}
-	isBlanket := wanted.name == "" && target.Get("labelSelector") == nil && target.Get("annotationSelector") == nil
-	selector := deploy.Selector{What: "the target of a patch", IsUsed: indexes != nil, IsBlanket: isBlanket}
-	a.noteSelector(target, selector, func() string { return a.nearestTo(wanted) })
+	isOffer := wanted.name == "" && (s.labels != nil || s.annotations != nil)
+	selector := deploy.Selector{What: "the target of a patch", IsUsed: indexes != nil, IsOffer: isOffer}
+	a.noteSelector(target, selector, func() string { return cmp.Or(a.nearestTo(wanted), a.nearestLabel(s)) })
 	return indexes
 }
 

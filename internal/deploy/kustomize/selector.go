@@ -133,3 +133,19 @@ func (a *accumulation) noteSelector(entry *document.Node, selector deploy.Select
 	}
 	a.Selectors = append(a.Selectors, selector)
 }
+
+// nearestLabel finds a label that a selector is one slip away from.
+func (a *accumulation) nearestLabel(s selector) string {
+	for _, r := range a.resources {
+		for key, label := range r.Root.At("metadata", "labels").Pairs() {
+			given := key.Text() + "=" + label.Text()
+			isMeant := func(wanted requirement) bool {
+				return !wanted.isNegated && len(wanted.choices) == 1 && given != wanted.key+"="+wanted.choices[0] && names.IsMistakenFor(wanted.key+"="+wanted.choices[0], given)
+			}
+			if s.takesKind(r.id) && slices.ContainsFunc(s.labels, isMeant) {
+				return r.String() + " has the label " + given
+			}
+		}
+	}
+	return ""
+}
