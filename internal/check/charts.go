@@ -88,7 +88,11 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 	rendered := make([]*sourcemap.Result, len(dirs))
 	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) { rendered[i] = sourcemap.Check(r.requestFor(dirs[i])) })
 	all := &charts{mapped: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
-	for _, chart := range slices.DeleteFunc(rendered, func(chart *sourcemap.Result) bool { return chart == nil }) {
+	rendered = slices.DeleteFunc(rendered, func(chart *sourcemap.Result) bool { return chart == nil })
+	for _, d := range r.unreadByAll(rendered) {
+		all.add(d)
+	}
+	for _, chart := range rendered {
 		result.Charts++
 		result.Probed += chart.Probed
 		result.Gaps = append(result.Gaps, chart.Gaps...)
@@ -102,6 +106,31 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 	}
 	result.Gaps = append(result.Gaps, r.unpulled(s)...)
 	return all
+}
+
+// unreadByAll keeps the keys that no release reads. One that could not be judged may read any of its own.
+func (r *run) unreadByAll(rendered []*sourcemap.Result) (found []engine.Diagnostic) {
+	read, judged, files := sourcemap.Spellings{}, map[*deploy.Release]bool{}, repo.Paths{}
+	var unread []sourcemap.Unread
+	for _, chart := range rendered {
+		maps.Copy(read, chart.Read)
+		maps.Copy(judged, chart.Judged)
+		unread = append(unread, chart.Unread...)
+	}
+	for _, key := range unread {
+		files[key.File] = true
+	}
+	for _, b := range r.repository.Builds {
+		if b.Release != nil && !judged[b.Release] && slices.ContainsFunc(b.Paths(), func(file string) bool { return files[file] }) {
+			read.AddRelease(r.repository, b.Release)
+		}
+	}
+	for _, key := range unread {
+		if !read[key.Spelling] {
+			found = append(found, key.Diagnostic)
+		}
+	}
+	return found
 }
 
 func (r *run) isSharedTemplate(file string) bool {

@@ -54,6 +54,8 @@ func All() []*Rule {
 		PatchUnused,
 		objectMissing,
 		sopsMismatch,
+		ValueUnread,
+		TemplateDefault,
 	}
 }
 
@@ -156,4 +158,6 @@ type Example struct {
 	Bad, Good string
 	// Kustomization is the text of a kustomization.yaml beside the file, if it needs one.
 	Kustomization string
+	// Template is that of a chart, if the file has the values of a release.
+	Template string
 }

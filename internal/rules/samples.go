@@ -68,6 +68,8 @@ func sampleReader(key string) string {
 	return sampleSecret("password: c3RvbmV3YXJl") + "---\n" + sampleContainer("env:\n- name: PASSWORD\n  valueFrom:\n    secretKeyRef: {name: app, key: "+key+"}")
 }
 
+const sampleValues = "ci/test-values.yaml"
+
 func sampleRelease(values string) string {
 	return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: app\nspec:\n  values:\n    " + values + "\n"
 }

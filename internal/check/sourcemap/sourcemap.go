@@ -42,6 +42,10 @@ type Result struct {
 	Failures map[string]error
 	Probed   int
 	Gaps     []deploy.Gap
+	// Judged are the releases whose keys are each in Read, or in or below one of Unread.
+	Judged map[*deploy.Release]bool
+	Read   Spellings
+	Unread []Unread
 }
 
 // mapper holds the work on one chart.
@@ -60,16 +64,26 @@ type mapper struct {
 	walker func() *dataflow.Walker
 	// defaults are empty for a remote chart, since no finding can point there.
 	defaults func() helm.Layers
+	// standard is what the templates get with no other values.
+	standard func() helm.Values
 }
 
 // Cause is equal for the diagnostics that are one finding.
 type Cause struct {
 	rule, file string
 	start      int
+	// key tells apart the values that one action has printed.
+	key string
 }
 
 // CauseOf is that of a diagnostic.
-func CauseOf(d engine.Diagnostic) Cause { return Cause{d.Key.Rule, d.File, d.Span.Start} }
+func CauseOf(d engine.Diagnostic) Cause {
+	cause := Cause{rule: d.Key.Rule, file: d.File, start: d.Span.Start}
+	if d.Key.Rule == rules.ValueUnread.Name {
+		cause.key = d.Key.Path
+	}
+	return cause
+}
 
 // Check renders and probes a chart.
 func Check(request *Request) *Result {
@@ -79,7 +93,7 @@ func Check(request *Request) *Result {
 	}
 	if err != nil {
 		m.Diagnostics = slices.DeleteFunc(m.Diagnostics, func(d engine.Diagnostic) bool { return d.Case != rules.BrokenChart })
-		m.Failures = nil
+		m.Failures, m.Judged, m.Unread = nil, nil, nil
 		m.addGap(deploy.Gap{Reason: "the chart is not rendered: " + err.Error()})
 	}
 	return m.Result
@@ -87,10 +101,11 @@ func Check(request *Request) *Result {
 
 func load(request *Request) (m *mapper, err error) {
 	m = &mapper{
-		Request: request, Result: &Result{Failures: map[string]error{}},
+		Request: request, Result: &Result{Failures: map[string]error{}, Judged: map[*deploy.Release]bool{}, Read: Spellings{}},
 		seen: map[Cause]int{}, probed: map[string][]text.Span{}, renderings: map[string]*rendering{},
 	}
-	m.walker = sync.OnceValue(func() *dataflow.Walker { return dataflow.NewWalker(m.chart, m.chart.Values()) })
+	m.standard = sync.OnceValue(func() helm.Values { return m.chart.Values() })
+	m.walker = sync.OnceValue(func() *dataflow.Walker { return dataflow.NewWalker(m.chart, m.standard()) })
 	m.defaults = sync.OnceValue(func() helm.Layers {
 		layers, _ := helm.ReadLayers(m.Repository, &deploy.Release{Values: deploy.ValuesFiles(m.pathOf(helm.DefaultsFile))})
 		return layers
@@ -146,6 +161,7 @@ func (m *mapper) check() error {
 		m.checkRelease(r)
 		m.checkInstall(r)
 	}
+	m.checkValues()
 	for _, sample := range probed.Samples {
 		m.checkSample(sample)
 	}

@@ -113,6 +113,9 @@ func fail(string) (string, error) { return "", errFail }
 func (m *machine) choosers(isEmpty func(datum) bool) template.FuncMap {
 	return template.FuncMap{
 		"default": func(fallback datum, given ...datum) datum {
+			if len(given) > 0 && isEmpty(given[0]) && !isEmpty(fallback) {
+				m.noteReplacement(given[0], fallback)
+			}
 			if len(given) == 0 || isEmpty(given[0]) {
 				return fallback
 			}

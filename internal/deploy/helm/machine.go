@@ -33,9 +33,10 @@ type execution struct {
 	frames []*frame
 	// frame is the last of frames.
 	*frame
-	nesting int
-	failure *Failure
-	missing []MissingFile
+	nesting      int
+	failure      *Failure
+	missing      []MissingFile
+	replacements []Replacement
 	// read holds the files that .Files.Get has given, by their content.
 	read map[string]*file
 	// hasGaps is false until something is in a gap, which saves looking.

@@ -16,10 +16,11 @@ type Rendered struct {
 	// Err is a *Failure for a fault of a template, and wraps ErrLimit for a limit.
 	Err error
 
-	path    string
-	output  *output
-	missing []MissingFile
-	read    []*file
+	path         string
+	output       *output
+	missing      []MissingFile
+	replacements []Replacement
+	read         []*file
 	// segments holds those of each piece, from its first use.
 	segments [][]segment
 }
@@ -147,6 +148,7 @@ func (m *machine) renderEntry(e entry) *Rendered {
 			m.budget.exceed("a template that prints more than %d thousand YAML nodes", document.MaxRenderedNodes/1000)
 		}
 		r.output, r.Text, r.missing = out, out.text, m.missing
+		r.replacements = m.replacements
 		r.read = slices.Collect(maps.Values(m.read))
 		return nil
 	})

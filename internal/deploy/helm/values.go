@@ -137,6 +137,39 @@ func valueAt(value datum, keys []string) (found datum, ok bool) {
 	return value, true
 }
 
+// With has a value at the end of some keys, of which those of a list are indexes. It copies what it changes, and adds no key.
+func With(values Values, keys []string, value datum) Values {
+	return edited(values, keys, func(within Values, key string) { within[key] = value }).(Values)
+}
+
+// Without is With for a key that goes.
+func Without(values Values, keys []string) Values {
+	return edited(values, keys, func(within Values, key string) { delete(within, key) }).(Values)
+}
+
+func edited(value datum, keys []string, edit func(within Values, key string)) datum {
+	if items, isList := value.([]datum); isList {
+		index, err := strconv.Atoi(keys[0])
+		if err != nil || index < 0 || index >= len(items) || len(keys) == 1 {
+			return value
+		}
+		items = slices.Clone(items)
+		items[index] = edited(items[index], keys[1:], edit)
+		return items
+	}
+	values, _ := value.(Values)
+	if _, isSet := values[keys[0]]; !isSet {
+		return value
+	}
+	values = maps.Clone(values)
+	if len(keys) == 1 {
+		edit(values, keys[0])
+	} else {
+		values[keys[0]] = edited(values[keys[0]], keys[1:], edit)
+	}
+	return values
+}
+
 func asValues(value datum) (Values, bool) {
 	if named, ok := value.(table); ok {
 		return named, true

@@ -1,0 +1,278 @@
+package sourcemap
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/probe"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/reads"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
+)
+
+// Spelling is a key where a file has it. Many releases may share one, and it is unread only if all leave it so.
+type Spelling struct {
+	At   deploy.Place
+	Name string
+}
+
+// Spellings is a set.
+type Spellings map[Spelling]bool
+
+func (s Spellings) add(tree *document.Node) {
+	tree.Walk(func(n *document.Node) bool {
+		for key := range n.Pairs() {
+			s[spellingOf(key)] = true
+		}
+		return true
+	})
+}
+
+// AddRelease takes the keys of each layer that can be read.
+func (s Spellings) AddRelease(r *deploy.Repository, release *deploy.Release) {
+	for _, given := range release.Values {
+		layers, _ := helm.ReadLayers(r, &deploy.Release{Values: []deploy.Values{given}})
+		for _, layer := range layers {
+			s.add(layer.Tree())
+		}
+	}
+}
+
+func spellingOf(key *document.Node) Spelling { return Spelling{deploy.At(key), key.Value} }
+
+// Unread is a finding that stands unless another release reads its key.
+type Unread struct {
+	Spelling
+	engine.Diagnostic
+}
+
+// entry is a key of some values.
+type entry struct {
+	key, value *document.Node
+	// path leads to it, with the indexes of items.
+	path []string
+	// above has what the chart reads of each mapping or list on the way, and read what it reads of this.
+	above []reads.Key
+	read  reads.Key
+}
+
+// String spells the path as --set does.
+func (e entry) String() string {
+	var spelt strings.Builder
+	for _, step := range probe.Masked(e.path) {
+		if isIndex(step) {
+			spelt.WriteString("[" + step + "]")
+		} else {
+			spelt.WriteString("." + step)
+		}
+	}
+	return strings.TrimPrefix(spelt.String(), ".")
+}
+
+// walk visits the entries of a tree, and goes below one only if visit says so.
+func (e entry) walk(visit func(entry) bool) {
+	below := func(key, value *document.Node, name string) entry {
+		return entry{key, value, append(slices.Clip(e.path), name), append(slices.Clip(e.above), e.read), e.read.Below(name)}
+	}
+	for key, value := range e.value.Pairs() {
+		if next := below(key, value, key.AsKey()); visit(next) {
+			next.walk(visit)
+		}
+	}
+	for i, item := range e.value.Items() {
+		if next := below(item, item, strconv.Itoa(i)); visit(next) {
+			next.walk(visit)
+		}
+	}
+}
+
+func (e entry) isItem() bool { return e.key == e.value }
+
+// checkValues applies the rules that need to know what the chart can read.
+func (m *mapper) checkValues() {
+	outline := m.chart.Outline()
+	var texts []string
+	for _, r := range m.releases {
+		texts = append(texts, r.layers.Templates()...)
+	}
+	hasLayers := slices.ContainsFunc(m.releases, func(r *release) bool { return len(r.layers) > 0 })
+	if len(m.folder.Unfollowed) > 0 || (!hasLayers && len(outline.Subcharts) == 0 && !m.isWrapper(outline)) {
+		return
+	}
+	slices.Sort(texts)
+	top, err := reads.Of(m.chart, slices.Compact(texts))
+	if err != nil {
+		m.addGap(deploy.Gap{Reason: "no value is checked for being read: " + err.Error()})
+		return
+	}
+	for _, r := range m.releases {
+		m.chart.AllowRelease()
+		m.findUnread(r, top, outline)
+		m.findSwallowed(r, top)
+		m.Judged[r.Release] = true
+	}
+	m.findUnreadDefaults(top, outline)
+}
+
+// isWrapper reports whether the chart's values can only be meant for its dependencies.
+func (m *mapper) isWrapper(outline *helm.Outline) bool {
+	return len(outline.Templates) == 0 && !outline.IsLibrary && (len(outline.Subcharts) > 0 || m.chart.LacksDependency())
+}
+
+// unreadIn lists the outermost keys of a tree that no template reaches, and notes all the others as read.
+func (m *mapper) unreadIn(tree *document.Node, top reads.Key) (unread []entry) {
+	if top.IsWhole() {
+		m.Read.add(tree)
+		return nil
+	}
+	entry{value: tree, read: top}.walk(func(e entry) bool {
+		if e.read == nil && !e.isItem() && !isInert(e) {
+			unread = append(unread, e)
+			return false
+		}
+		m.Read[spellingOf(e.key)] = true
+		if e.read == nil || e.read.IsWhole() {
+			m.Read.add(e.value)
+			return false
+		}
+		return true
+	})
+	return unread
+}
+
+// isInert reports whether a key is there for YAML's sake or another tool's, or sets nothing.
+func isInert(e entry) bool {
+	hasAnchor := false
+	e.value.Walk(func(n *document.Node) bool {
+		hasAnchor = hasAnchor || n.Anchored
+		return !hasAnchor
+	})
+	isEmpty := e.value.IsAbsent() || (e.value.Kind != document.Scalar && len(e.value.Children) == 0)
+	return hasAnchor || isEmpty || e.key.Templated || text.Is(e.key.Value, 0, "$._") || strings.HasPrefix(e.key.Value, "x-")
+}
+
+func (m *mapper) findUnread(r *release, top reads.Key, outline *helm.Outline) {
+	var unread []entry
+	for _, layer := range r.layers {
+		unread = append(unread, m.unreadIn(layer.Tree(), top)...)
+	}
+	for _, e := range m.provedUnread(r, unread) {
+		m.addUnread(r, e, outline.Declares(e.path))
+	}
+}
+
+// findUnreadDefaults judges what the chart's own values give to its subcharts.
+func (m *mapper) findUnreadDefaults(top reads.Key, outline *helm.Outline) {
+	for _, layer := range m.defaults() {
+		for _, e := range m.unreadIn(layer.Root, top) {
+			if m.isWrapper(outline) || outline.Subchart(e.path[0]) != nil {
+				m.addUnread(&release{Release: &deploy.Release{}}, e, outline.SubchartDeclares(e.path))
+			}
+		}
+	}
+}
+
+// maxProofs bounds the renders that one rule spends on one release.
+const maxProofs = 8
+
+// provedUnread keeps the keys without which the release renders the same. One may make a mapping true just by being there.
+func (m *mapper) provedUnread(r *release, unread []entry) (proved []entry) {
+	rendersSame := func(entries ...entry) bool {
+		values := r.Given
+		for _, e := range entries {
+			values = helm.Without(values, e.path)
+		}
+		return sameOutput(r.Rendered, m.renderWith(r, values))
+	}
+	if len(unread) == 0 || rendersSame(unread...) {
+		return unread
+	}
+	for i, e := range unread {
+		if i < maxProofs && rendersSame(e) {
+			proved = append(proved, e)
+		} else {
+			m.Read[spellingOf(e.key)] = true
+			m.Read.add(e.value)
+		}
+	}
+	return proved
+}
+
+func sameOutput(before, after []*helm.Rendered) bool {
+	return slices.EqualFunc(before, after, func(a, b *helm.Rendered) bool { return a.Text == b.Text })
+}
+
+func (m *mapper) addUnread(r *release, e entry, isDeclared bool) {
+	c := rules.UnreadKey
+	if isDeclared {
+		c = rules.UnreadDefault
+	}
+	words := rules.Words{"chart": m.title(), "remedy": remedyFor(e)}
+	d := diagnose(rules.ValueUnread, c, words, deploy.At(e.key), "")
+	// An item's index is no part of what the fault is.
+	d.Path, d.Key.Path = e.String(), probe.Masked(slices.DeleteFunc(slices.Clone(e.path), isIndex)).String()
+	d.Headline = d.Path + " " + d.Headline
+	d.Via = []deploy.Place{m.folder.Place(helm.MetadataFile, text.Span{}).Opening(), r.At}
+	m.Unread = append(m.Unread, Unread{spellingOf(e.key), d})
+}
+
+func isIndex(step string) bool { return step != "" && strings.Trim(step, "0123456789") == "" }
+
+// title is what a message calls the chart.
+func (m *mapper) title() string {
+	if m.folder.IsArchive {
+		return strings.TrimSuffix(path.Base(m.Chart), helm.ArchiveSuffix)
+	}
+	return m.Name(m.Chart)
+}
+
+// remedyFor names the key that the chart does read, if one is near: by its spelling, or one or two levels away.
+func remedyFor(e entry) string {
+	depth := len(e.path) - 1
+	name, siblings := e.path[depth], e.above[depth]
+	at := func(depth int, more ...string) string {
+		return entry{path: slices.Concat(e.path[:depth], more)}.String()
+	}
+	if near := nearName(name, siblings.Names()); near != "" {
+		return "rename it to " + near + ", or remove it"
+	}
+	for up := depth - 1; up >= max(depth-2, 0); up-- {
+		if slices.Contains(e.above[up].Names(), name) && name != e.path[up] {
+			return "move it to " + at(up, name) + ", or remove it"
+		}
+	}
+	if holders := holdersOf(name, siblings); len(holders) == 1 {
+		return "move it to " + at(depth, holders[0], name) + ", or remove it"
+	}
+	own := slices.Collect(maps.Keys(maps.Collect(e.value.Pairs())))
+	isRead := func(key *document.Node) bool { return slices.Contains(siblings.Names(), key.Value) }
+	if len(own) > 0 && !slices.ContainsFunc(own, func(key *document.Node) bool { return !isRead(key) }) {
+		return "move its entries one level up, or remove it"
+	}
+	return "remove it, or look up its name in the chart's values.yaml"
+}
+
+func nearName(name string, read []string) string {
+	for _, other := range read {
+		if names.Fold(other) == names.Fold(name) {
+			return other
+		}
+	}
+	if near := names.Misspelt(name, read); near != "" {
+		return near
+	}
+	return names.Close(name, read)
+}
+
+// holdersOf lists the entries of a mapping that have a name among their own.
+func holdersOf(name string, mapping reads.Key) []string {
+	return slices.DeleteFunc(mapping.Names(), func(holder string) bool { return !slices.Contains(mapping.Below(holder).Names(), name) })
+}
