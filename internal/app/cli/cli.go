@@ -45,7 +45,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.explainCommand(), a.inspectCommand(), a.hookCommand(), a.actionCommand(), a.lspCommand())
+	root.AddCommand(a.explainCommand(), a.inspectCommand(), a.pullCommand(), a.hookCommand(), a.actionCommand(), a.lspCommand())
 	root.SetArgs(protectFileNames(root, args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

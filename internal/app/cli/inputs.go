@@ -28,10 +28,15 @@ type inputFlags struct {
 	color       colorMode
 }
 
-func (f *inputFlags) register(cmd *cobra.Command) {
+func (f *inputFlags) registerSettings(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "read the settings from `FILE`, not from "+config.FileName)
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out what matches `GLOB`; repeatable")
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	f.registerSettings(cmd)
+	flags := cmd.Flags()
 	flags.StringVar(&f.stdinName, "stdin-filename", "", "the `NAME` of standard input, for reports and settings")
 	flags.BoolVar(&f.showSecrets, "show-secrets", false, "do not mask secrets")
 	flags.Var(&f.color, "color", "auto, always or never")

@@ -38,6 +38,9 @@ func exampleFiles(rule *rules.Rule) []exampleFile {
 	if e.Kustomization != "" {
 		return append([]exampleFile{{"kustomization.yaml", e.Kustomization}}, files...)
 	}
+	if e.Template != "" {
+		return append([]exampleFile{{"templates/config.yaml", e.Template}}, files...)
+	}
 	return files
 }
 

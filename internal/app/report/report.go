@@ -57,6 +57,8 @@ type Summary struct {
 	// Safe and Unsafe count the errors and warnings that have such a fix.
 	Safe   int `json:"-"`
 	Unsafe int `json:"-"`
+	// Unpulled counts the releases among Skipped whose charts are remote.
+	Unpulled int `json:"-"`
 }
 
 // Summarise counts a result.
@@ -79,6 +81,11 @@ func Summarise(result *scan.Result, options Options) Summary {
 			s.Safe++
 		case f.Fix == rules.Unsafe:
 			s.Unsafe++
+		}
+	}
+	for _, gap := range result.Skipped {
+		if gap.Unpulled {
+			s.Unpulled++
 		}
 	}
 	for _, repair := range result.Repairs {
@@ -119,6 +126,10 @@ func MessageWithCode(f engine.Diagnostic) string {
 // Asides are the counts that a summary gives after its errors and warnings, if they are not 0.
 func (s Summary) Asides(result *scan.Result) []string {
 	var asides []string
+	skipped := fmt.Sprint(s.Skipped, " skipped")
+	if s.Unpulled > 0 {
+		skipped += " (" + fmt.Sprint(s.Unpulled) + " for want of a chart that manifest-guard pull gets)"
+	}
 	for _, aside := range []struct {
 		n     int
 		words string
@@ -126,7 +137,7 @@ func (s Summary) Asides(result *scan.Result) []string {
 		{s.Notes, text.Count(s.Notes, "note")},
 		{result.Old, fmt.Sprint(result.Old, " already in the base")},
 		{s.Fixed, fmt.Sprint(s.Fixed, " fixed")},
-		{s.Skipped, fmt.Sprint(s.Skipped, " skipped")},
+		{s.Skipped, skipped},
 		{s.Encrypted, text.Count(s.Encrypted, "encrypted value") + " not checked"},
 		{s.Probed + s.Unprobed, fmt.Sprint(s.Probed, " of ", text.Count(s.Probed+s.Unprobed, "chart input"), " probed")},
 	} {

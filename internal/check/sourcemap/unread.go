@@ -127,25 +127,45 @@ func (m *mapper) isWrapper(outline *helm.Outline) bool {
 	return len(outline.Templates) == 0 && !outline.IsLibrary && (len(outline.Subcharts) > 0 || m.chart.LacksDependency())
 }
 
-// unreadIn lists the outermost keys of a tree that no template reaches, and notes all the others as read.
-func (m *mapper) unreadIn(tree *document.Node, top reads.Key) (unread []entry) {
-	if top.IsWhole() {
-		m.Read.add(tree)
-		return nil
-	}
+// unreadIn lists the outermost keys of a tree that no template reaches, and notes the others as read.
+// passed are the keys that the chart prints into the values of another release, which is left to judge them.
+func (m *mapper) unreadIn(tree *document.Node, top reads.Key, passed Spellings) (unread []entry) {
 	entry{value: tree, read: top}.walk(func(e entry) bool {
-		if e.read == nil && !e.isItem() && !isInert(e) {
+		spelling := spellingOf(e.key)
+		isInWhole := slices.ContainsFunc(e.above, reads.Key.IsWhole)
+		switch {
+		case isInWhole && passed[spelling] && e.read == nil:
+			return false
+		case isInWhole || e.read != nil:
+			m.Read[spelling] = true
+			return true
+		case e.isItem() || isInert(e) || helm.IsAction(m.Repository, spelling.At):
+			m.Read.add(document.NewMapping(nil).WithEntry(e.key, e.value))
+		default:
 			unread = append(unread, e)
-			return false
 		}
-		m.Read[spellingOf(e.key)] = true
-		if e.read == nil || e.read.IsWhole() {
-			m.Read.add(e.value)
-			return false
-		}
-		return true
+		return false
 	})
 	return unread
+}
+
+// passedOn has the keys of the inline values of the releases that a release declares.
+func (m *mapper) passedOn(parent *deploy.Release) Spellings {
+	return deploy.Once(m.Repository, "", func() map[*deploy.Release]Spellings {
+		passed := map[*deploy.Release]Spellings{}
+		for _, b := range m.Repository.Builds {
+			if b.Release == nil || b.Parent == nil || b.Parent.Release == nil {
+				continue
+			}
+			if passed[b.Parent.Release] == nil {
+				passed[b.Parent.Release] = Spellings{}
+			}
+			for _, layer := range b.Release.Values {
+				passed[b.Parent.Release].add(layer.Inline)
+			}
+		}
+		return passed
+	})[parent]
 }
 
 // isInert reports whether a key is there for YAML's sake or another tool's, or sets nothing.
@@ -162,7 +182,7 @@ func isInert(e entry) bool {
 func (m *mapper) findUnread(r *release, top reads.Key, outline *helm.Outline) {
 	var unread []entry
 	for _, layer := range r.layers {
-		unread = append(unread, m.unreadIn(layer.Tree(), top)...)
+		unread = append(unread, m.unreadIn(layer.Tree(), top, m.passedOn(r.Release))...)
 	}
 	for _, e := range m.provedUnread(r, unread) {
 		m.addUnread(r, e, outline.Declares(e.path))
@@ -171,8 +191,12 @@ func (m *mapper) findUnread(r *release, top reads.Key, outline *helm.Outline) {
 
 // findUnreadDefaults judges what the chart's own values give to its subcharts.
 func (m *mapper) findUnreadDefaults(top reads.Key, outline *helm.Outline) {
+	passed := Spellings{}
+	for _, r := range m.releases {
+		maps.Copy(passed, m.passedOn(r.Release))
+	}
 	for _, layer := range m.defaults() {
-		for _, e := range m.unreadIn(layer.Root, top) {
+		for _, e := range m.unreadIn(layer.Root, top, passed) {
 			if m.isWrapper(outline) || outline.Subchart(e.path[0]) != nil {
 				m.addUnread(&release{Release: &deploy.Release{}}, e, outline.SubchartDeclares(e.path))
 			}
@@ -252,9 +276,11 @@ func remedyFor(e entry) string {
 	if holders := holdersOf(name, siblings); len(holders) == 1 {
 		return "move it to " + at(depth, holders[0], name) + ", or remove it"
 	}
-	own := slices.Collect(maps.Keys(maps.Collect(e.value.Pairs())))
-	isRead := func(key *document.Node) bool { return slices.Contains(siblings.Names(), key.Value) }
-	if len(own) > 0 && !slices.ContainsFunc(own, func(key *document.Node) bool { return !isRead(key) }) {
+	fitsAbove := e.value.Is(document.Mapping)
+	for key := range e.value.Pairs() {
+		fitsAbove = fitsAbove && slices.Contains(siblings.Names(), key.Value)
+	}
+	if fitsAbove {
 		return "move its entries one level up, or remove it"
 	}
 	return "remove it, or look up its name in the chart's values.yaml"

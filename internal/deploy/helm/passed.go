@@ -43,7 +43,7 @@ func withPassedValues(r *deploy.Repository, release deploy.Release, parent *depl
 func (p passer) traced(n *document.Node) *document.Node {
 	byAction := map[deploy.Place][]*document.Node{}
 	for key, value := range n.Pairs() {
-		if at := deploy.At(key); p.isAction(at) {
+		if at := deploy.At(key); IsAction(p.Repository, at) {
 			byAction[at] = append(byAction[at], key, value)
 		} else if value.Is(document.Mapping) {
 			n = n.WithEntry(key, p.traced(value))
@@ -57,8 +57,9 @@ func (p passer) traced(n *document.Node) *document.Node {
 	return n
 }
 
-func (p passer) isAction(at deploy.Place) bool {
-	template, _ := p.Read(at.Path)
+// IsAction reports whether a place is a template's action, which has printed a node and does not spell it.
+func IsAction(r *deploy.Repository, at deploy.Place) bool {
+	template := deploy.Once(r, "text "+at.Path, func() string { return r.Text(at.Path) })
 	return at.Span.End <= len(template) && strings.HasPrefix(at.Span.Of(template), "{{")
 }
 

@@ -30,8 +30,49 @@ func FolderOf(chart deploy.RemoteChart) string {
 	return strings.Trim(notInFolderName().ReplaceAllString(address, "_"), "_")
 }
 
-// ArchivesIn lists the files in and below a folder of archives, which git may ignore.
-func ArchivesIn(r *deploy.Repository, folder string) []string {
+// fromTag undoes the underscore that a registry's tag has for a plus.
+func fromTag(version string) string { return strings.ReplaceAll(version, "_", "+") }
+
+func rangeOf(version string) (*semver.Constraints, error) {
+	return semver.NewConstraint(cmp.Or(fromTag(version), "*"))
+}
+
+// IsVersionRange is true of a single version too, and of none.
+func IsVersionRange(version string) bool {
+	_, err := rangeOf(version)
+	return err == nil
+}
+
+// IsExactVersion reports whether a release allows just one.
+func IsExactVersion(version string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(fromTag(version), "v"))
+	return err == nil
+}
+
+// ArchiveName is the name under which a release finds an archive that was pulled for it.
+func ArchiveName(chart deploy.RemoteChart, archive string) (string, error) {
+	f, err := readArchive(repo.Texts(map[string]string{"pulled": archive}), "pulled")
+	if err != nil {
+		return "", err
+	}
+	var meta metadata
+	b := &budget{}
+	err = b.run(func() (err error) {
+		meta, err = readMetadata("", f.Files, b)
+		return err
+	})
+	version := meta.Version
+	if IsExactVersion(chart.Version) {
+		version = chart.Version
+	}
+	if _, invalid := semver.NewVersion(fromTag(version)); err != nil || invalid != nil {
+		return "", errArchive
+	}
+	return path.Base(chart.Name) + "-" + version + ArchiveSuffix, nil
+}
+
+// archivesIn lists the files in and below a folder of archives, which git may ignore.
+func archivesIn(r *deploy.Repository, folder string) []string {
 	return deploy.Once(r, "archives "+folder, func() []string {
 		dir, kind, _ := repo.Resolve(r, folder)
 		if kind != repo.Folder {
@@ -41,9 +82,9 @@ func ArchivesIn(r *deploy.Repository, folder string) []string {
 	})
 }
 
-// FindArchive is the one in a folder with the highest version that a release allows. It is empty if there is none.
-func FindArchive(archives []string, folder string, chart deploy.RemoteChart) string {
-	wanted, err := semver.NewConstraint(cmp.Or(chart.Version, "*"))
+// findArchive is the one in a folder with the highest version that a release allows. It is empty if there is none.
+func findArchive(archives []string, folder string, chart deploy.RemoteChart) string {
+	wanted, err := rangeOf(chart.Version)
 	if err != nil {
 		return ""
 	}
@@ -55,8 +96,7 @@ func FindArchive(archives []string, folder string, chart deploy.RemoteChart) str
 		if !isNamed || !isArchive {
 			continue
 		}
-		// A registry's tag has an underscore for a plus.
-		version, err := semver.NewVersion(strings.ReplaceAll(spelt, "_", "+"))
+		version, err := semver.NewVersion(fromTag(spelt))
 		if err == nil && wanted.Check(version) && (highest == nil || version.GreaterThan(highest)) {
 			found, highest = archive, version
 		}
@@ -66,14 +106,15 @@ func FindArchive(archives []string, folder string, chart deploy.RemoteChart) str
 
 // withArchive has the archive of a remote release as its chart, if that is at hand.
 func withArchive(r *deploy.Repository, release deploy.Release) deploy.Release {
-	if release.Remote == nil || r.Archives == nil {
+	// With neither its repository nor its version, a chart is known by a guess at its name alone.
+	if release.Remote == nil || r.Archives == nil || release.Remote.Repository+release.Remote.Version == "" {
 		return release
 	}
 	if given := r.Archives(release.At.Path); given != "" {
-		archives := ArchivesIn(r, given)
+		archives := archivesIn(r, given)
 		folder, _, _ := repo.Resolve(r, given)
 		own := path.Join(folder, FolderOf(*release.Remote))
-		release.Chart = cmp.Or(FindArchive(archives, own, *release.Remote), FindArchive(archives, folder, *release.Remote))
+		release.Chart = cmp.Or(findArchive(archives, own, *release.Remote), findArchive(archives, folder, *release.Remote))
 	}
 	return release
 }

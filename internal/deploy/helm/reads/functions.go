@@ -58,7 +58,9 @@ func (f *frame) choose(function *parse.IdentifierNode, operands []set) (result s
 		return f.union(operands[:len(operands)-1]...), true
 	case "required":
 		return last, true
-	case "omit", "pick", "unset":
+	case "omit":
+		return f.omit(function, first), true
+	case "pick", "unset":
 		return first, true
 	case "index", "get":
 		return f.descend(first, operands[1:]), true
@@ -71,6 +73,13 @@ func (f *frame) choose(function *parse.IdentifierNode, operands []set) (result s
 		return f.field(first, anyName), true
 	}
 	return nil, false
+}
+
+// omit leaves out only the names that the call spells, which are the same in each run of it.
+func (f *frame) omit(call *parse.IdentifierNode, source set) set {
+	made := f.collectionAt(call)
+	made[0].ofOmit, made[0].omitted = f.grown(made[0].ofOmit, source), f.literals
+	return made
 }
 
 func (f *frame) noteDefault(given set, site Site) {

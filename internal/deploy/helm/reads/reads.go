@@ -80,6 +80,9 @@ func (a *analysis) addScope(o *helm.Outline, values *thing) set {
 // Below is the key of an entry or, by its index, of an item.
 func (k Key) Below(name string) (below Key) {
 	for _, t := range k {
+		if slices.ContainsFunc(t.wholeBut, func(omitted []string) bool { return !slices.Contains(omitted, name) }) {
+			below = append(below, &thing{isWhole: true})
+		}
 		for _, step := range []string{name, anyName} {
 			if child := t.children[step]; child != nil {
 				below = append(below, child)

@@ -18,10 +18,15 @@ type thing struct {
 	depth              int
 	isWhole, isSection bool
 	defaults, guards   []Site
+	// wholeBut has, for each call of omit whose result is lost track of, the entries that it leaves out.
+	wholeBut [][]string
 
 	// A collection has fields, under anyName too, and also those of what was merged into it.
 	fields map[string]set
 	merged set
+	// One that omit makes also has those of ofOmit, but for some names.
+	omitted []string
+	ofOmit  set
 	// escapedIn is the last pass that has marked all in it.
 	escapedIn int
 }
@@ -121,9 +126,12 @@ func (a *analysis) field(things set, name string) set {
 			t.isWhole = true
 			found = append(found, a.unknown)
 		case name == anyName:
-			found, queue = slices.AppendSeq(found, maps.Values(t.fields)), append(queue, t.merged...)
+			found, queue = slices.AppendSeq(found, maps.Values(t.fields)), slices.Concat(queue, t.merged, t.ofOmit)
 		default:
 			found, queue = append(found, t.fields[name], t.fields[anyName]), append(queue, t.merged...)
+			if !slices.Contains(t.omitted, name) {
+				queue = append(queue, t.ofOmit...)
+			}
 		}
 		seen[t] = true
 	}
@@ -185,6 +193,20 @@ func (a *analysis) escape(things set) {
 			for _, field := range t.fields {
 				queue = append(queue, field...)
 			}
+			queue = append(queue, t.escapeOmitting()...)
 		}
 	}
+}
+
+// escapeOmitting marks the inputs that omit was given, and returns the other things.
+func (t *thing) escapeOmitting() (others set) {
+	isKnown := func(names []string) bool { return slices.Equal(names, t.omitted) }
+	for _, source := range t.ofOmit {
+		if source.kind != input {
+			others = append(others, source)
+		} else if !slices.ContainsFunc(source.wholeBut, isKnown) {
+			source.wholeBut = append(source.wholeBut, t.omitted)
+		}
+	}
+	return others
 }

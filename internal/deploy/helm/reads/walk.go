@@ -52,6 +52,8 @@ type frame struct {
 	top, dot set
 	declared []*parse.VariableNode
 	guards   []guard
+	// literals are the strings that the running command spells.
+	literals []string
 }
 
 // guard is an open if or with that tests one value.
@@ -268,9 +270,19 @@ func (f *frame) commands(pipe *parse.PipeNode) (piped set) {
 		if i > 0 {
 			operands = append(operands, piped)
 		}
+		f.literals = literalsOf(command)
 		piped = f.command(command.Args[0], operands)
 	}
 	return piped
+}
+
+func literalsOf(command *parse.CommandNode) (literals []string) {
+	for _, node := range command.Args {
+		if literal, ok := node.(*parse.StringNode); ok {
+			literals = append(literals, literal.Text)
+		}
+	}
+	return literals
 }
 
 func (f *frame) command(head parse.Node, operands []set) set {

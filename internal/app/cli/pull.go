@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/manifest-guard/manifest-guard/internal/app/pull"
+	"github.com/manifest-guard/manifest-guard/internal/app/scan"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+)
+
+func (a *app) pullCommand() *cobra.Command {
+	f, plainHTTP := &inputFlags{}, false
+	cmd := &cobra.Command{
+		Use:   "pull [flags] [PATH...]",
+		Short: "Download the remote charts of the releases, so that their values can be checked",
+		Long: `pull runs your helm for each remote chart that a release names, and puts its archive
+in the folder that charts.archives in the settings gives. It skips those that are there.
+
+Exit status: 0 all are there, 1 some could not be had, 2 the run could not be done.`,
+		RunE: func(_ *cobra.Command, paths []string) error { return a.pull(f, paths, plainHTTP) },
+	}
+	f.registerSettings(cmd)
+	cmd.Flags().BoolVar(&plainHTTP, "plain-http", false, "reach OCI registries without TLS")
+	return cmd
+}
+
+func (a *app) pull(f *inputFlags, paths []string, plainHTTP bool) error {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	request, err := a.request(f, paths)
+	if err != nil {
+		return err
+	}
+	charts, err := scan.RemoteCharts(request)
+	if err != nil {
+		return err
+	}
+	jobs, present := pull.Plan(charts)
+	failures, err := a.runJobs(jobs, plainHTTP)
+	if err != nil {
+		return err
+	}
+	for _, failure := range failures {
+		a.say(failure)
+		a.status = exitFindings
+	}
+	_, err = fmt.Fprintf(a.stdout, "Pulled %s; %d already there, %d failed.\n", text.Count(len(jobs)-len(failures), "chart"), present, len(failures))
+	return err
+}
+
+// runJobs goes on past one that fails.
+func (a *app) runJobs(jobs []pull.Job, plainHTTP bool) (failures []string, err error) {
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	helm, err := pull.FindHelm(plainHTTP)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	for i, job := range jobs {
+		a.say(fmt.Sprintf("[%d/%d] %s", i+1, len(jobs), job))
+		if err := job.Run(ctx, helm); err != nil {
+			failures = append(failures, fmt.Sprintf("%s: cannot get %s: %v", job.File, job, err))
+		}
+		if ctx.Err() != nil {
+			return nil, errors.New("interrupted; the next run goes on from here")
+		}
+	}
+	return failures, nil
+}
