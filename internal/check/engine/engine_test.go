@@ -117,7 +117,9 @@ func TestRuleExamples(t *testing.T) {
 	keys := strings.NewReplacer(rules.SampleLeaf, encode(leaf.Certificate), rules.SampleKey, encode(leaf.Key), rules.SampleOldKey, encode(root.Key),
 		rules.SampleRequest, encode(leaf.Request()), rules.SampleExpired, encode(root.ExpiredLeaf("kiln.test").Certificate))
 	// The tests of trace run the examples that are charts.
-	isChart := func(rule *rules.Rule) bool { return strings.HasPrefix(rule.Example.File, "templates/") }
+	isChart := func(rule *rules.Rule) bool {
+		return strings.HasPrefix(rule.Example.File, "templates/") || rule.Example.Template != ""
+	}
 	for _, rule := range slices.DeleteFunc(rules.All(), isChart) {
 		t.Run(rule.Name, func(t *testing.T) {
 			bad := value.File{Name: "m.yaml", Text: keys.Replace(rule.Example.Bad)}

@@ -131,8 +131,6 @@ func (v validator) checkItself(rules Values, value datum) (reason string) {
 	choices := listOf(rules["enum"])
 	v.budget.step(len(choices))
 	switch value := value.(type) {
-	case Values, []datum:
-		return ""
 	case float64:
 		least, hasLeast := rules["minimum"].(float64)
 		most, hasMost := rules["maximum"].(float64)
@@ -148,7 +146,8 @@ func (v validator) checkItself(rules Values, value datum) (reason string) {
 		}
 	}
 	constant, isConstant := rules["const"]
-	if (choices != nil && !slices.Contains(choices, value)) || (isConstant && !reflect.DeepEqual(constant, value)) {
+	isEqual := func(other datum) bool { return reflect.DeepEqual(other, value) }
+	if (choices != nil && !slices.ContainsFunc(choices, isEqual)) || (isConstant && !isEqual(constant)) {
 		return "is none of the values that are allowed"
 	}
 	return ""

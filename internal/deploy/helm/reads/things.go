@@ -24,6 +24,8 @@ type thing struct {
 	// A collection has fields, under anyName too, and also those of what was merged into it.
 	fields map[string]set
 	merged set
+	// isPartial says that any other field is opaque.
+	isPartial bool
 	// One that omit makes also has those of ofOmit, but for some names.
 	omitted []string
 	ofOmit  set
@@ -96,7 +98,7 @@ func (a *analysis) word(text string) set {
 // partial is a collection that has opaque fields besides those given.
 func (a *analysis) partial(fields map[string]set) set {
 	t := a.newThing(collection)
-	t.fields, t.merged = fields, a.unknown
+	t.fields, t.isPartial = fields, true
 	return set{t}
 }
 
@@ -132,6 +134,9 @@ func (a *analysis) field(things set, name string) set {
 			if !slices.Contains(t.omitted, name) {
 				queue = append(queue, t.ofOmit...)
 			}
+		}
+		if t.isPartial && t.fields[name] == nil {
+			found = append(found, a.unknown)
 		}
 		seen[t] = true
 	}
