@@ -38,7 +38,10 @@ func (c *Chart) outlineOf(in *instance, prefix string) *Outline {
 		}
 	}
 	for _, name := range in.folder.readable {
-		o.Texts = textsIn(c.files[in.folder.path+name].source, o.Texts)
+		// The documentation is a template for another tool, or shows some.
+		if !strings.HasSuffix(strings.TrimSuffix(name, ".gotmpl"), ".md") {
+			o.Texts = textsIn(c.files[in.folder.path+name].source, o.Texts)
+		}
 	}
 	o.Texts = textsIn(in.defaults.values, o.Texts)
 	for _, d := range in.metadata.Dependencies {
