@@ -21,6 +21,8 @@ type Release struct {
 	Installed bool
 	// At is what names it, if a file does.
 	At Place
+	// IsTest says that only a chart's tests install it, so that its objects are in no cluster.
+	IsTest bool
 	// SkipsSchema says that the deployer does not enforce values.schema.json.
 	SkipsSchema bool
 	// Holders are the files that have its places and its inline values. helm.Step fills them in.

@@ -268,12 +268,14 @@ func remedyFor(e entry) string {
 	if near := nearName(name, siblings.Names()); near != "" {
 		return "rename it to " + near + ", or remove it"
 	}
-	for up := depth - 1; up >= max(depth-2, 0); up-- {
+	// Such a name stands in many mappings, and means another thing in each.
+	isCommon := slices.Contains([]string{"enabled", "create", "name", "type"}, name)
+	for up := depth - 1; up >= max(depth-2, 0) && !isCommon; up-- {
 		if slices.Contains(e.above[up].Names(), name) && name != e.path[up] {
 			return "move it to " + at(up, name) + ", or remove it"
 		}
 	}
-	if holders := holdersOf(name, siblings); len(holders) == 1 {
+	if holders := holdersOf(name, siblings); len(holders) == 1 && !isCommon {
 		return "move it to " + at(depth, holders[0], name) + ", or remove it"
 	}
 	fitsAbove := e.value.Is(document.Mapping)

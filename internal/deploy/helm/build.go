@@ -38,7 +38,9 @@ func Step(r *deploy.Repository, given deploy.Release) deploy.Step {
 				b.Add(deploy.Input{Path: file, Part: value.ChartValues, Entry: release.EntryOf(layer)})
 			}
 		}
-		b.Then(func(out *deploy.Output) { out.Include(Render(r, release)) })
+		if !release.IsTest {
+			b.Then(func(out *deploy.Output) { out.Include(Render(r, release)) })
+		}
 	}
 }
 
