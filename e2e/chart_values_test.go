@@ -41,7 +41,7 @@ func TestHelmRendersTheSameWithoutAnUnreadValue(t *testing.T) {
 // The template fails unless it gets the wanted values, so a build-error says that the two have merged them otherwise.
 func TestHelmfileAgrees(t *testing.T) {
 	const wanted = `{"j":2,"k":"inline","list":[1,"b"],"n":"1.10","port":"80","users":[{"name":"b"}]}`
-	const release = "- name: shop\n  namespace: web\n  chart: ./chart\n  values: ['envs/*.yaml', {k: inline, users: [{name: a}]}]\n" +
+	const release = "- name: shop\n  namespace: web\n  chart: ./chart\n  values: ['envs/a*.yaml', envs/b.yaml, {k: inline, users: [{name: a}]}]\n" +
 		"  set: [{name: n, value: 1.10}, {name: list, values: [1, b]}, {name: 'users[0].name', value: b}]\n  setString: [{name: port, value: 80}]\n"
 	sound := testkit.Files{
 		"chart/Chart.yaml":       testkit.ChartMetadata,
@@ -58,6 +58,7 @@ func TestHelmfileAgrees(t *testing.T) {
 		"a missing chart":     {"./chart", "./charts/shop", true},
 		"missing values":      {"values: ['envs", "values: [gone.yaml, 'envs", true},
 		"values that may be":  {"values: ['envs", "missingFileHandler: Warn\n  values: [gone.yaml, 'envs", false},
+		"a glob of several":   {"a*.yaml", "*.yaml", true},
 		"a missing parameter": {"{name: n, value: 1.10}", "{name: n, file: gone.txt}", true},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -56,7 +56,7 @@ func TestUnits(t *testing.T) {
 		want  string
 	}{
 		"layers in order": {
-			with(one("{name: a, chart: ./c, set: [{name: n, value: 1.10}, {name: m, values: [1, b]}], secrets: [s.yaml], values: ['v*.yaml', {k: inline, s: 0}]}"),
+			with(one("{name: a, chart: ./c, set: [{name: n, value: 1.10}, {name: m, values: [1, b]}], secrets: [s.yaml], values: ['v1*.yaml', v2.yaml, {k: inline, s: 0}]}"),
 				"v1.yaml", "{j: 1, k: 1}", "v2.yaml", "j: 2", "s.yaml", "s: 1"),
 			`a {"j":2,"k":"inline","m":[1,"b"],"n":"1.10","s":1}`,
 		},

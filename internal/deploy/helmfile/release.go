@@ -142,7 +142,10 @@ func (h *helmfile) addValues(item *document.Node, release *deploy.Release) {
 			continue
 		}
 		files := h.expand("values file", h.dir, entry, isNeeded)
-		release.Open = release.Open || files == nil
+		if len(files) > 1 {
+			h.fail(entry, deploy.Fault{At: deploy.At(entry), Problem: "a glob of values matches several files", Remedy: "list each of them"})
+		}
+		release.Open = release.Open || len(files) != 1
 		for _, file := range files {
 			if strings.HasSuffix(file, templateSuffix) {
 				release.Open = true

@@ -3,6 +3,7 @@ package git
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
@@ -26,7 +27,15 @@ func (u *untracked) isOnDisk(name string) bool {
 	case u.disk.Stat(name).Kind == repo.Missing:
 		return false
 	}
-	return u.onDisk.Get(name, func() bool { return u.isOnDisk(path.Dir(name)) || Checkout{u.git.Root, true}.Ignores(name) })
+	return u.onDisk.Get(name, func() bool {
+		return u.isOnDisk(path.Dir(name)) || u.ignoresItself(name) || Checkout{u.git.Root, true}.Ignores(name)
+	})
+}
+
+// ignoresItself is true of a folder such as a cache, whose own ignore file names all in it.
+func (u *untracked) ignoresItself(dir string) bool {
+	patterns, _ := repo.ReadPlain(u.disk, path.Join(dir, ".gitignore")) // most have none
+	return strings.TrimSpace(patterns) == "*"
 }
 
 func (u *untracked) Stat(name string) repo.Entry {
