@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -149,7 +150,7 @@ func (r *Repository) Unlisted(id ID) []string {
 // Beside a whole cluster's units, one that none of them leads to is parked, and may lack what they would give it.
 func (b *Build) IsLive() bool {
 	isParked := b.Parent != nil && !b.Cluster.isDeep && b.repository.hasDeepCluster
-	return !b.Assumed && !b.IsGuess && !isParked
+	return !b.Assumed && !b.IsGuess && !isParked && !b.IsSpecimen()
 }
 
 // MayReferTo lists the files whose references may mean some objects, or be a mistake for one.
@@ -171,3 +172,14 @@ func (r *Repository) MayReferTo(objects []ID) []string {
 	slices.Sort(words)
 	return r.Search(slices.Compact(words)...)
 }
+
+// specimenFolder holds files to copy, or files that are retired. Their paths lead where they will stand, or where they stood.
+var specimenFolder = text.Pattern(`(?i)(^|/)([._]?(templates?|skeletons?|boilerplate|scaffolds?|archived?|deprecated|disabled|graveyard|unused|old|attic|testdata|fixtures)|[^/]*\{\{[^/]*)/`)
+
+// IsSpecimen reports whether nothing deploys the unit, and its folder says that nothing is meant to.
+func (b *Build) IsSpecimen() bool {
+	return b.Cluster != nil && b.Cluster.top.Assumed && b.Cluster.top.Release == nil && specimenFolder().MatchString(b.Cluster.top.Root.Path)
+}
+
+// Doubts reports whether a fault may be none, since nothing is known to deploy the unit as it is.
+func (b *Build) Doubts(fault Fault) bool { return b.IsSpecimen() || (fault.IfDeployed && !b.IsLive()) }

@@ -221,7 +221,7 @@ func (b *Build) AllGaps() []Gap {
 	}
 	gaps := slices.Concat(b.Gaps, b.Output().Gaps)
 	for _, fault := range b.Output().Faults {
-		if fault.IfDeployed && !b.IsLive() {
+		if b.Doubts(fault) {
 			gaps = append(gaps, Gap{Path: fault.At.Path, Reason: fault.Problem})
 		}
 	}

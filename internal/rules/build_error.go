@@ -30,7 +30,7 @@ var BuildFails = &Case{
 
 func checkBuild(b *deploy.Build) (all []Built) {
 	for _, fault := range b.Output().Faults {
-		if !fault.IfDeployed || b.IsLive() {
+		if !b.Doubts(fault) {
 			all = append(all, Built{Case: BuildFails, At: fault.At, Via: fault.Via, Basis: fault.Problem, Words: Words{"problem": fault.Problem, "remedy": fault.Remedy}})
 		}
 	}

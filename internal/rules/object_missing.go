@@ -60,7 +60,7 @@ func sampleReference(name string) string {
 
 func checkObjectMissing(b *deploy.Build) (all []Built) {
 	out := b.Output()
-	if out.Opaque || b.Release != nil {
+	if out.Opaque || b.Release != nil || b.IsSpecimen() {
 		return nil
 	}
 	for _, o := range out.Objects {

@@ -63,7 +63,7 @@ func checkPatchUnused(f *deploy.File) (all []Built) {
 	used := map[deploy.Place]bool{}
 	for _, b := range f.Builds {
 		for _, s := range deploy.Derived(b, selectorsOf)[f.Path] {
-			used[s.At] = used[s.At] || s.IsUsed
+			used[s.At] = used[s.At] || s.IsUsed || (b.IsSpecimen() && len(f.Builds) == 1)
 			if used[s.At] {
 				continue
 			}

@@ -4,11 +4,13 @@ package flux
 import (
 	"slices"
 
-	fluxenvsubst "github.com/fluxcd/pkg/envsubst"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 
 	"cmp"
 	"fmt"
 	"sync"
+
+	fluxenvsubst "github.com/fluxcd/pkg/envsubst"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
@@ -27,6 +29,9 @@ type finder struct {
 	repository *deploy.Repository
 	graph      *kustomize.Graph
 	sources    func() *sources
+	// spellings and readings remember how YAML writes and reads a scalar, since many units have the same ones.
+	spellings repo.Memo[string, string]
+	readings  repo.Memo[string, *document.Node]
 }
 
 // Deployer follows Kustomizations and HelmReleases.

@@ -87,8 +87,10 @@ func (v *variables) evaluate(n *document.Node, withSecrets bool, out *deploy.Out
 	isBlock := strings.Contains(n.Value, "\n")
 	source := n.Value
 	if !isBlock {
-		printed, _ := kubeyaml.Marshal(map[string]string{"key": n.Value}) // a string always has a spelling
-		source = string(printed)
+		source = v.spellings.Get(n.Value, func() string {
+			printed, _ := kubeyaml.Marshal(map[string]string{"key": n.Value}) // a string always has a spelling
+			return string(printed)
+		})
 	}
 	result, err := fluxenvsubst.Eval(e.keepingOpen(source), e.lookUp)
 	if err != nil || e.isLost {
@@ -123,8 +125,11 @@ func (e *evaluation) keepingOpen(source string) string {
 
 func (e *evaluation) reread(n *document.Node, printed string, out *deploy.Output) *document.Node {
 	at := deploy.At(n)
-	stream := deploy.ParseStream(printed, document.Split, func(text.Span) (string, text.Span) { return at.Path, at.Span })
-	read := cmp.Or(stream.Roots...).Get("key")
+	parse := func() *document.Node {
+		stream := deploy.ParseStream(printed, document.Split, func(text.Span) (string, text.Span) { return at.Path, at.Span })
+		return cmp.Or(stream.Roots...).Get("key")
+	}
+	read := e.readings.Get(printed, parse)
 	switch {
 	case read == nil && !e.hasUndefined && !strings.Contains(printed, "{{"):
 		fault := deploy.Fault{At: at, Problem: "the value of a variable breaks the YAML here, where kustomize has dropped any quotes", Remedy: "put the quotes in the variable's own value"}
@@ -136,7 +141,7 @@ func (e *evaluation) reread(n *document.Node, printed string, out *deploy.Output
 	case read == nil:
 		return n.Rewritten(n.Value, n.Type)
 	case read.Kind != document.Scalar:
-		return read.Replacing(n, e.via...)
+		return parse().Replacing(n, e.via...)
 	case read.IsOldBoolean():
 		return n.Rewritten(read.Printed(), document.Boolean, e.via...)
 	}

@@ -105,6 +105,7 @@ func (l *lookedUp) join(other *lookedUp) *lookedUp {
 // variables are those of one postBuild.
 type variables struct {
 	deploy.Variables
+	*finder
 	entries map[string]entry
 }
 
@@ -112,7 +113,7 @@ var variableName = text.Pattern(`^[_a-zA-Z]\w*$`)
 
 // variablesOf reads the sources in order, and then the sync's own variables.
 func (s syncBuilder) variablesOf(b *deploy.Build, postBuild *document.Node, out *deploy.Output) *variables {
-	v := &variables{entries: map[string]entry{}}
+	v := &variables{finder: s.finder, entries: map[string]entry{}}
 	v.Sources, v.Before, v.Complete = map[string]*document.Node{}, map[*document.Node]string{}, true
 	v.Via = slices.Concat([]deploy.Place{deploy.At(s.spec.Key("postBuild"))}, deploy.Delivery{Build: b.Parent, Object: s.sync}.Via())
 	for _, reference := range postBuild.Get("substituteFrom").Items() {
