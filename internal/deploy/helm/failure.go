@@ -50,7 +50,7 @@ const (
 // safeWording matches the endings of text/template's errors that name only types, fields and functions.
 var safeWording = text.Pattern(`>: (nil pointer evaluating [\w.{} *]+|can't evaluate field \w+ in type [\w.{} *\[\]]+|` +
 	`(?:wrong type for value|invalid value); expected [\w.{} *\[\];]+|` +
-	`wrong number of args for \w+|range can't iterate|error calling \w+)`)
+	`map has no entry for key|wrong number of args for \w+|range can't iterate|error calling \w+)`)
 
 // fail notes the first error of a render, which is the innermost.
 func (m *machine) fail(err error) {
