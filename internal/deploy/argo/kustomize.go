@@ -102,7 +102,7 @@ func edited(k, overrides *document.Node) *document.Node {
 	}
 	for _, replicas := range overrides.Get("replicas").Items() {
 		if count := replicas.Get("count"); count != nil {
-			k = withNamed(k, "replicas", replicas.With("count", document.NewPlain(count.Value, count)))
+			k = withNamed(k, "replicas", document.NewMapping(replicas).With("name", replicas.Get("name")).With("count", document.NewPlain(count.Value, count)))
 		}
 	}
 	k = withLabels(k, overrides)

@@ -3,7 +3,6 @@ package argo
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // noValue is what a Go template prints for a key that its data lacks.
@@ -110,9 +110,11 @@ func (s *source) blame(l lookup) (at deploy.Place, via []deploy.Place) {
 	return at, via
 }
 
+var variable = text.Pattern(`\$(?:\$|\w+|\{[^}]*\})`)
+
 // expand puts in the variables of Argo CD's build environment. One that is not known makes the result unknown,
 // though Argo CD empties those that it lacks, since another tool may fill them in first.
-func (s *source) expand(n *document.Node, text string) *document.Node {
+func (s *source) expand(n *document.Node, written string) *document.Node {
 	variables := map[string]*document.Node{
 		"ARGOCD_APP_NAME":                   s.root.At("metadata", "name"),
 		"ARGOCD_APP_NAMESPACE":              s.root.At("spec", "destination", "namespace"),
@@ -122,7 +124,8 @@ func (s *source) expand(n *document.Node, text string) *document.Node {
 		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.spec.Get("targetRevision"),
 	}
 	isKnown := true
-	expanded := os.Expand(text, func(name string) string {
+	expanded := variable().ReplaceAllStringFunc(written, func(reference string) string {
+		name := strings.Trim(reference[1:], "{}")
 		if name == "$" {
 			return name
 		}
