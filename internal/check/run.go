@@ -9,6 +9,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/argo"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/flux"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helmfile"
@@ -36,7 +37,7 @@ func open(request *Request, state State, repository *deploy.Repository) *run {
 	r := &run{Request: request, state: state, repository: repository}
 	graph := kustomize.Read(r.repository)
 	units := slices.Concat(graph.Units(), helm.Units(r.repository, r.releasesOf(state.Settings.Releases)), helmfile.Units(r.repository))
-	r.repository.Follow(units, flux.Deployer(r.repository, graph))
+	r.repository.Follow(units, flux.Deployer(r.repository, graph), argo.Deployer(r.repository, graph))
 	return r
 }
 

@@ -188,57 +188,35 @@ func (s *set) merge(options *document.Node, depth int) (all []*parameters, err e
 		if err != nil {
 			return nil, err
 		}
+		// An element for a cluster counts only if there is that cluster.
+		if slices.ContainsFunc(generated, func(p *parameters) bool { return p.isOpen || isUnknown(p.tree) }) {
+			return []*parameters{{tree: document.NewMapping(nil), isOpen: true}}, nil
+		}
 		if i == 0 {
 			all = generated
-			continue
-		}
-		all, err = s.overridden(all, generated, keys)
-		if err != nil {
+		} else if err := s.override(all, generated, keys); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
 }
 
-func (s *set) overridden(bases, overrides []*parameters, keys []string) (all []*parameters, err error) {
-	err = s.spend(len(bases) * len(overrides) * (1 + len(keys)))
-	for _, base := range bases {
-		result := base
-		for _, override := range overrides {
-			if err != nil || len(all) > maxApplications {
-				return nil, errLimit
-			}
-			var tree *document.Node
-			switch isSame, isKnown := haveSameKeys(base, override, keys); {
-			case !isKnown && override.isOpen:
-				// It may replace any of them.
-				return s.open(nil, "a merge may replace its parameters")
-			case !isKnown:
-				// It is written for one of those that the base stands for, which may be all that there are.
-				tree, err = s.overlaid(base.tree, override.tree)
-				all, result = append(all, base.with(override, tree)), nil
-			case isSame:
-				tree, err = s.overlaid(base.tree, override.tree)
-				result = base.with(override, tree)
-			}
-		}
-		if result != nil {
-			all = append(all, result)
-		}
+// override changes the bases in place.
+func (s *set) override(bases, overrides []*parameters, keys []string) error {
+	byKeys := map[string]*parameters{}
+	for _, p := range overrides {
+		byKeys[p.spell(keys)] = p
 	}
-	return all, err
-}
-
-func haveSameKeys(a, b *parameters, keys []string) (isSame, isKnown bool) {
-	isKnown = true
-	for _, key := range keys {
-		ours, theirs := a.tree.Get(key), b.tree.Get(key)
-		switch {
-		case (ours == nil && a.isOpen) || (theirs == nil && b.isOpen) || isUnknown(ours) || isUnknown(theirs):
-			isKnown = false
-		case fmt.Sprint(ours.Data()) != fmt.Sprint(theirs.Data()):
-			return false, true
+	for i, base := range bases {
+		override := byKeys[base.spell(keys)]
+		if override == nil {
+			continue
 		}
+		tree, err := s.overlaid(base.tree, override.tree)
+		if err != nil {
+			return err
+		}
+		bases[i] = base.with(override, tree)
 	}
-	return isKnown, isKnown
+	return nil
 }

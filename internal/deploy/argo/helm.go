@@ -54,9 +54,8 @@ func (s *source) install(chart deploy.Release) {
 	r.addValueFiles()
 	r.addInline()
 	r.addParameters()
-	// After a fault or a gap, some values are not there.
-	r.Open = r.Open || s.out.Partial
-	r.Installed = s.isSure(s.spec) && !r.Open
+	// After a fault or a gap some values are not there, and another revision may have others.
+	r.Installed, r.Open = true, r.Open || s.out.Partial || !s.isSure(s.spec)
 	s.steps = append(s.steps, helm.Step(s.Repository, r.Release))
 }
 

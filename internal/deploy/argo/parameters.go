@@ -35,6 +35,14 @@ func (p *parameters) places() (places []deploy.Place) {
 	return places
 }
 
+// spell is the same for two sets of parameters that agree in some keys.
+func (p *parameters) spell(keys []string) (spelling string) {
+	for _, key := range keys {
+		spelling += fmt.Sprintf("%#v,", p.tree.Get(key).Data())
+	}
+	return spelling
+}
+
 // flattened has each scalar of a tree as a string, under its keys and indexes with dots between them.
 func flattened(tree *document.Node) *document.Node {
 	flat := document.NewMapping(tree)

@@ -50,6 +50,7 @@ func TestParameters(t *testing.T) {
 		{"merge: {mergeKeys: [stage], generators: [{" + twoStages + "}, {list: {elements: [{stage: prod, a: b}, {stage: x, a: c}]}}]}", "", "{{stage}}{{a}}", "test{{a}} prodb"},
 		{"clusters: {values: {a: b}}", goTemplate, "{{.values.a}}", "b"},
 		{"clusters: {}", goTemplate, "{{ dig `name` `none` . }}", "?"},
+		{"merge: {mergeKeys: [name], generators: [{clusters: {values: {a: b}}}, {list: {elements: [{name: c, values.a: d}]}}]}", "", "{{values.a}}", "?"},
 		{"clusters: {}", "", "{{name}}", "?"},
 		{twoStages, goTemplate, "{{ randAlpha 3 }}", "? ?"},
 		{twoStages, goTemplate, "{{ getHostByName `kiln.test` }}", "? ?"},
