@@ -54,12 +54,22 @@ func (r *Repository) nearestPath(name string) string {
 	return r.onlyNamesake(name)
 }
 
-// onlyNamesake is the one file of the repository that has a path's last name, if there is just one.
+// onlyNamesake is the one file of the repository that has a path's last name, or else the one folder that ends in all of it.
 func (r *Repository) onlyNamesake(name string) string {
-	suffix := "/" + path.Base(name)
-	found := repo.Filter(r.Files(), func(file string) bool { return strings.HasSuffix(file, suffix) || file == suffix[1:] })
-	if len(found) != 1 {
-		return ""
+	files, folders := repo.Paths{}, repo.Paths{}
+	base, whole := path.Base(name), "/"+name+"/"
+	for _, file := range r.Files() {
+		if path.Base(file) == base {
+			files[file] = true
+		}
+		if above, _, isBelow := strings.Cut(file, whole); isBelow {
+			folders[above+"/"+name] = true
+		}
 	}
-	return found[0]
+	for _, found := range []repo.Paths{files, folders} {
+		if len(found) == 1 {
+			return found.Sorted()[0]
+		}
+	}
+	return ""
 }

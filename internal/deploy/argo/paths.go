@@ -1,6 +1,7 @@
 package argo
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -18,6 +19,12 @@ const noValue = "<no value>"
 
 func hasPlaceholder(s string) bool { return strings.Contains(s, "{{") || strings.Contains(s, noValue) }
 
+var placeholder = text.Pattern(`\{\{[\w ./\[\]-]{1,60}\}\}`)
+
+func placeholdersOf(name string) string {
+	return cmp.Or(strings.Join(placeholder().FindAllString(name, 3), " and "), "a placeholder")
+}
+
 // pathText is false for a path that cannot be looked for, and notes why.
 func (s *source) pathText(at *document.Node, name string, isOptional bool) (string, bool) {
 	isLeftOver := s.parameters != nil && hasPlaceholder(name)
@@ -26,7 +33,7 @@ func (s *source) pathText(at *document.Node, name string, isOptional bool) (stri
 	case isLeftOver && !s.isUnsure:
 		s.out.Fail(deploy.Fault{
 			At: placeOf(at, s.at), Via: s.parameters.places(),
-			Problem: "a placeholder in this path names no parameter of the generator, so Argo CD finds no such path",
+			Problem: "the generator has no parameter for " + placeholdersOf(name) + " in this path",
 			Remedy:  "correct the placeholder, or give each element that parameter",
 		})
 	case isUnknown(at) || hasPlaceholder(name) || strings.ContainsAny(name, "$<%"):

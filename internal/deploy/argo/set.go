@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // The limits on one ApplicationSet. Work counts the nodes and the paths that are visited, and the text that is made.
@@ -57,6 +58,7 @@ func (s *set) units() (units []deploy.Unit) {
 	} else if err != nil {
 		s.out.Skip(deploy.Gap{Path: s.at.Path, Reason: s.title + " is not built: " + err.Error(), Limit: errors.Is(err, errLimit)})
 	}
+	s.checkNames(applications)
 	for _, a := range applications {
 		units = append(units, a.units()...)
 	}
@@ -88,6 +90,35 @@ func (s *set) applications() (all []*application, err error) {
 		}
 	}
 	return all, nil
+}
+
+var objectName = text.Pattern(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
+
+// checkNames fails on an Application that the controller cannot create.
+func (s *set) checkNames(applications []*application) {
+	named := map[string]*application{}
+	for _, a := range applications {
+		name, first := a.name(), named[a.name()]
+		fault := deploy.Fault{At: placeOf(a.root.At("metadata", "name"), s.at), Via: a.parameters.places()}
+		switch {
+		// Another tool may fill in a variable first.
+		case name == "" || a.isUnsure || strings.ContainsAny(name, "$%") || (strings.Contains(name, "<") && !hasPlaceholder(name)):
+			continue
+		case hasPlaceholder(name):
+			fault.Problem = "the generator has no parameter for " + placeholdersOf(name) + " in this name"
+			fault.Remedy = "correct the placeholder, or give each element that parameter"
+		case !objectName().MatchString(name):
+			fault.Problem = "an Application gets a name with more than lower-case letters, digits, - and ., or with one of those two at an end"
+			fault.Remedy = "correct the name, or normalize the parameter in it"
+		case first != nil && !a.parameters.isOpen:
+			fault.Via = append(fault.Via, first.parameters.places()...)
+			fault.Problem, fault.Remedy = "two Applications get the name "+name, "put a parameter in it that tells them apart"
+		default:
+			named[name] = a
+			continue
+		}
+		s.out.Fail(fault)
+	}
 }
 
 // filledIn is a tree with what another has in each field that it leaves empty.

@@ -99,6 +99,15 @@ func TestFaultsOfASet(t *testing.T) {
 	}
 }
 
+func TestNamesOfApplications(t *testing.T) {
+	for name, faults := range map[string]int{"{{stage}}": 0, "${TEAM}_{{stage}}": 0, "kiln": 1, "kiln_{{stage}}": 2, "{{other}}": 2} {
+		o := follow(applicationSet(twoStages, "path: base", "  metadata: {name: '"+name+"'}"), origin)
+		if len(o.Faults) != faults || (faults > 0 && o.line(o.Faults[0].At) != "argo/app.yaml:10") {
+			t.Errorf("%s gives %s", name, o)
+		}
+	}
+}
+
 func TestAValueLeadsToItsParameter(t *testing.T) {
 	generator := "git: {" + ours + ", files: [{path: 'clusters/west_1/*.json'}]}"
 	o := follow(applicationSet(generator, "path: chart, helm: {valuesObject: {a: '{{ .region.name }}'}}", goTemplate), origin)
