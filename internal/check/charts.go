@@ -200,8 +200,7 @@ func (r *run) prover(file string) func(edited string, rule *rules.Rule) error {
 		provers[i] = sourcemap.NewProver(r.requestOn(file, chart))
 	}
 	return func(edited string, rule *rules.Rule) error {
-		state := State{repo.With(r.state.Snapshot, map[string]string{file: edited}), r.state.Settings}
-		after := open(r.Request, state, r.repository.OpenBeside(state.Snapshot, repo.Paths{file: true}))
+		after := r.edited(file, edited)
 		verdict := engine.ErrUnseen
 		for i, p := range provers {
 			switch err := p.Prove(after.requestOn(file, charts[i]), rule); {

@@ -110,6 +110,7 @@ func Check(ctx context.Context, request *Request) (*Result, error) {
 	for _, file := range result.Files {
 		result.Old += request.filter(file, old[file.Path])
 	}
+	now.relate(result.Files)
 	return result, nil
 }
 

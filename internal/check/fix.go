@@ -117,6 +117,9 @@ func (f *fixer) conclude(r *run, first *Result, unsettled repo.Paths) (*Result, 
 			continue
 		}
 		result.Files[i] = f.files[file.Path]
+		if result.Files[i] != file && r != nil {
+			r.relate(result.Files[i : i+1])
+		}
 		if repair := f.repairs[file.Path]; repair != nil {
 			diff := func() []engine.Hunk {
 				return repair.Diff(r.describe(file.Path), r.state.Settings.Schema(file.Path), r.Options.ShowSecrets)

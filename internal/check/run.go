@@ -133,6 +133,7 @@ func (r *run) checkFile(f *File, charts *charts) {
 		return helm.StringDefault(r.repository, f.Path, chart, keys)
 	}
 	options.HasImmutable = func(chart string) bool { return helm.HasImmutable(r.repository, chart) }
+	options.Rebuild = r.rebuilder(options.Deployed)
 	if r.state.Settings.IsSubstituted(f.Path) {
 		options.Substituted = r.repository.AllVariables
 	}

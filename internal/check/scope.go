@@ -9,7 +9,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
-	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // scope is the files to check. Those that are selected are true; the others are checked for what those cause in them.
@@ -101,8 +100,8 @@ func (r *run) buildsOn(paths repo.Paths) (builds []*deploy.Build) {
 	paths = maps.Clone(paths)
 	// A file that no kustomization lists is evidence in the builds of the one beside it.
 	for _, name := range paths.Sorted() {
-		if beside := r.repository.KustomizationBeside(name); beside != "" && !r.repository.IsRead(name) && value.IsYAMLFile(name) {
-			paths[beside] = true
+		if r.repository.IsUnlisted(name) {
+			paths[r.repository.KustomizationIn(path.Dir(name))] = true
 		}
 	}
 	isBorrowed := func(file string) bool {

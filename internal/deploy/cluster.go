@@ -117,22 +117,37 @@ func (r *Repository) IsRead(file string) bool {
 	return slices.ContainsFunc(r.inputs[file], func(in *Input) bool { return in.Build.Name != "" })
 }
 
-// KustomizationBeside is the one in a file's folder, or empty.
-func (r *Repository) KustomizationBeside(file string) string {
+// KustomizationIn is the one of a folder, or empty.
+func (r *Repository) KustomizationIn(dir string) string {
 	for _, name := range value.KustomizationNames {
-		if beside := path.Join(path.Dir(file), name); repo.Has(r, beside) {
-			return beside
+		if file := path.Join(dir, name); repo.Has(r, file) {
+			return file
 		}
 	}
 	return ""
 }
 
-// Unlisted lists the files that have an object, and that the kustomization beside them leaves out.
+// IsUnlisted reports whether no deployer reads a YAML file, though a kustomization stands beside it.
+func (r *Repository) IsUnlisted(file string) bool {
+	return value.IsYAMLFile(file) && !r.IsRead(file) && r.KustomizationIn(path.Dir(file)) != ""
+}
+
+// IsReferredTo reports whether any file refers to an object, as the files stand.
+func (r *Repository) IsReferredTo(id ID) bool {
+	return slices.ContainsFunc(r.Search(id.Name), func(file string) bool {
+		objects, _ := r.Stream(file).Objects()
+		return slices.ContainsFunc(objects, func(o *Object) bool {
+			return slices.ContainsFunc(o.References(), func(reference Reference) bool { return reference.ID == id })
+		})
+	})
+}
+
+// Unlisted lists the unlisted files that have an object.
 func (r *Repository) Unlisted(id ID) []string {
 	return Once(r, "unlisted", func() map[ID][]string {
 		byID := map[ID][]string{}
 		for _, file := range r.Files() {
-			if !value.IsYAMLFile(file) || r.IsRead(file) || r.KustomizationBeside(file) == "" {
+			if !r.IsUnlisted(file) {
 				continue
 			}
 			objects, _ := r.parse(file).Objects()

@@ -63,6 +63,8 @@ type Build struct {
 
 	// Kustomized says that kustomize reads the manifests and writes them anew.
 	Kustomized bool
+	// Rewrites is the kustomization that the deployer writes anew before that, which makes strings of its numbers.
+	Rewrites string
 	// Release is set for a chart.
 	Release *Release
 

@@ -72,13 +72,14 @@ type Delivery struct {
 	Dropped bool
 }
 
-// Via lists the documents that went into the object, and what leads the build to each.
-func (d Delivery) Via() (via []Place) {
-	for _, part := range d.Object.Parts {
+// Via lists the documents that went into the object, the last first, and then what leads the build to each.
+func (d Delivery) Via() []Place {
+	var documents, entries []Place
+	for _, part := range slices.Backward(d.Object.Parts) {
 		at := At(part.Root)
-		via = append(append(via, at, At(part.Entry)), d.Build.Via(at.Path)...)
+		documents, entries = append(documents, at), slices.Concat(entries, []Place{At(part.Entry)}, d.Build.Via(at.Path))
 	}
-	return via
+	return append(documents, entries...)
 }
 
 // placedPart is a delivery, with the place of one of its parts in a file.

@@ -79,7 +79,7 @@ type finder struct {
 // add takes a reference whose name stands under a key of a mapping.
 func (f *finder) add(kind string, holder *document.Node, nameKey string, r Reference) {
 	r.At = holder.Get(nameKey)
-	if kind == "" || r.At.Text() == "" || !IsKnown(r.At) {
+	if kind == "" || r.At.Text() == "" {
 		return
 	}
 	r.ID, r.From, r.IsIndirect = ID{kind, r.At.Value}, f.object, f.isIndirect

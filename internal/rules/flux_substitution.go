@@ -251,6 +251,10 @@ func reportExpressions(p *Pass, v *value.Value, all []substitution) {
 				e.nearest = cmp.Or(e.nearest, meantBy(e.Name, s.Variables))
 			}
 		}
+		// One that another unit defines is no slip.
+		if slices.ContainsFunc(all, func(s substitution) bool { return s.Sources[e.Name] != nil }) {
+			e.nearest = ""
+		}
 		if isFault {
 			faults = append(faults, e)
 		}

@@ -29,7 +29,7 @@ var objectMissing = &Rule{
 
 var (
 	misspeltObject = &Case{
-		Severity: Warning, When: "a required reference to nothing, where an object has nearly that name",
+		Severity: Warning, When: "a required reference to nothing, where an object has nearly that name, or a source that nothing uses has its words",
 		Headline:    "names {object}, which is not deployed",
 		Consequence: "{outcome}",
 		Remedy:      "write {nearest}, or rename that object",
@@ -67,7 +67,7 @@ func checkObjectMissing(b *deploy.Build) (all []Built) {
 		all = append(all, missingVolumes(b, o)...)
 	}
 	for _, r := range b.References() {
-		if r.Optional || out.Partial || len(b.Catalogue().Find(r.ID, r.Namespace)) > 0 {
+		if r.Optional || out.Partial || !deploy.IsKnown(r.At) || len(b.Catalogue().Find(r.ID, r.Namespace)) > 0 {
 			continue
 		}
 		if found, has := (search{b, r}).evidence(); has {
@@ -100,18 +100,23 @@ type search struct {
 func (s search) evidence() (found Built, has bool) {
 	builds := []*deploy.Build{s.build}
 	if s.IsToFlux() {
-		together, others := s.build.Readers(s.build.Repository().Declarers(s.Kind))
+		together, others := s.build.Readers(s.listed(s.build.Repository().Declarers(s.Kind)))
 		builds = append(together, others...)
 	}
 	if s.isProvidedBy(builds) {
 		return found, false
 	}
-	for _, find := range []func([]*deploy.Build) (Built, bool){s.unlisted, s.elsewhere, s.misspelt} {
+	for _, find := range []func([]*deploy.Build) (Built, bool){s.unlisted, s.elsewhere, s.misspelt, s.orphan} {
 		if found, has := find(builds); has {
 			return found, !s.mayBeProvided(found.Case)
 		}
 	}
 	return found, false
+}
+
+// listed leaves out the files that the kustomization beside them does.
+func (s search) listed(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), s.build.Repository().IsUnlisted)
 }
 
 func (s search) isProvidedBy(builds []*deploy.Build) bool {
@@ -120,16 +125,17 @@ func (s search) isProvidedBy(builds []*deploy.Build) bool {
 
 // mayBeProvided looks further than the builds that gave the evidence, which costs more.
 func (s search) mayBeProvided(evidence *Case) bool {
-	definers := slices.DeleteFunc(slices.Clone(s.build.Repository().Definers(s.Name)), func(file string) bool {
-		return evidence == unlistedObject && !s.build.Repository().IsRead(file)
-	})
+	definers := s.build.Repository().Definers(s.Name)
+	if evidence == unlistedObject {
+		definers = s.listed(definers)
+	}
 	together, others := s.build.Readers(definers)
 	if s.isProvidedBy(together) || s.isProvidedBy(others) {
 		return true
 	}
 	if s.IsToFlux() {
 		// The bootstrap may make it, and an operator does.
-		return s.Name == "flux-system"
+		return s.Name == "flux-system" && s.Kind != "HelmRepository"
 	}
 	return evidence != unlistedObject && slices.ContainsFunc(s.build.Output().Objects, s.mayMake)
 }
@@ -150,14 +156,12 @@ func (s search) mayMake(o *deploy.Object) bool {
 	return mentions > 0 || (o != s.From && strings.HasPrefix(s.Name, o.Name()))
 }
 
-func (s search) unlisted(builds []*deploy.Build) (found Built, has bool) {
+func (s search) unlisted([]*deploy.Build) (found Built, has bool) {
 	r := s.build.Repository()
-	if s.IsToFlux() && s.build.Cluster != nil {
-		builds = s.build.Cluster.Builds
-	}
 	for _, file := range r.Unlisted(s.ID) {
-		kustomization := r.KustomizationBeside(file)
-		isBeside := slices.ContainsFunc(builds, func(b *deploy.Build) bool { return b.Reads(kustomization) })
+		kustomization := r.KustomizationIn(path.Dir(file))
+		together, others := s.build.Readers([]string{kustomization})
+		isBeside := s.build.Reads(kustomization) || (s.IsToFlux() && len(together)+len(others) > 0)
 		if isBeside && !namesExample(path.Base(file)) {
 			return Built{Case: unlistedObject, Words: Words{"file": file}, Via: []deploy.Place{{Path: file}, {Path: kustomization}}}, true
 		}
@@ -200,6 +204,23 @@ func (s search) misspelt(builds []*deploy.Build) (found Built, has bool) {
 				if p.By != s.From && names.IsMistakenFor(s.Name, spelt) && (s.IsToFlux() || !s.isReferredTo(p)) {
 					return Built{Case: misspeltObject, Words: Words{"nearest": spelt}, Via: deploy.Delivery{Build: b, Object: p.By}.Via()}, true
 				}
+			}
+		}
+	}
+	return found, false
+}
+
+// orphan finds a source of Flux that nothing uses, and that is named after the reference or after its object.
+func (s search) orphan(builds []*deploy.Build) (found Built, has bool) {
+	if !s.IsToFlux() || s.Kind == s.From.Kind() {
+		return found, false
+	}
+	for _, b := range builds {
+		for _, name := range slices.Sorted(maps.Keys(b.Catalogue()[s.Kind])) {
+			p := b.Catalogue()[s.Kind][name][0]
+			isAlike := name == s.From.Name() || names.SharesWords(s.Name, name)
+			if isAlike && name != s.Name && !b.Repository().IsReferredTo(p.ID) {
+				return Built{Case: misspeltObject, Words: Words{"nearest": name}, Via: deploy.Delivery{Build: b, Object: p.By}.Via()}, true
 			}
 		}
 	}

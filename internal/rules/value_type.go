@@ -14,7 +14,7 @@ var valueType = &Rule{
 	Why: "YAML gives `8080`, `1.10` and `yes` a type of their own, and Kubernetes does not turn them back into strings. This " +
 		"counts for env values, `args` and `command`, ConfigMap and `stringData` entries, labels, annotations and selectors, " +
 		"also in the pod templates of custom resources, and for the strings of Flux, Argo CD and kustomize.",
-	Cases: []*Case{notAString, stringByKustomize, notAScalar},
+	Cases: []*Case{notAString, stringByKustomize, changedByFlux, stringByFlux, notAScalar},
 	Silent: "Helm values, which the chart may quote. A null. Templates and placeholders that only look like a mapping, and the " +
 		"instructions of a patch or a policy. Any other type error: this is no schema validator.",
 	Example: Example{Bad: sampleConfigMap("PORT: 8080"), Good: sampleConfigMap(`PORT: "8080"`)},
@@ -59,7 +59,7 @@ func checkValueType(p *Pass, f *value.Field) {
 		if (n.IsOldBoolean() && isRespelt(p, f)) || (isOwnAnnotation(f) && (f.Doc.IsPatch() || isRespelt(p, f))) {
 			found.Case = stringByKustomize
 		}
-		p.Report(found)
+		p.Report(asRewritten(p, f, found))
 	}
 }
 

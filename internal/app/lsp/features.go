@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +40,7 @@ func (s *server) publish() {
 		if err != nil && filepath.Base(b.path) == config.FileName {
 			diagnostics = append(diagnostics, diagnostic{Severity: severityError, Source: name, Message: err.Error()})
 		}
-		if b.published == nil || !slices.Equal(diagnostics, b.published) {
+		if b.published == nil || !reflect.DeepEqual(diagnostics, b.published) {
 			b.published = diagnostics
 			notify(s, publishMethod, publishParams{b.uri, b.version, diagnostics})
 		}
@@ -72,7 +73,13 @@ func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)
 func diagnose(f engine.Diagnostic, r *ruler) diagnostic {
 	f.Fix = rules.NoFix // the editor offers it, and no flag is needed
 	severity := [...]int{rules.Note: severityHint, rules.Warning: severityWarning, rules.Error: severityError}[f.Severity]
-	return diagnostic{Range: r.span(f.Span), Severity: severity, Code: f.Key.Rule, Source: name, Message: text.Printable(f.Message())}
+	var lines []related
+	for _, line := range f.Related {
+		start := position{Line: line.Line - 1}
+		lines = append(lines, related{location{uriOf(line.File), textRange{start, start}}, "has a part in it"})
+	}
+	f.Related = nil // the editor lists them
+	return diagnostic{Range: r.span(f.Span), Severity: severity, Code: f.Key.Rule, Source: name, Message: text.Printable(f.Message()), Related: lines}
 }
 
 func (s *server) actions(params documentParams) []codeAction {

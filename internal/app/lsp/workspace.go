@@ -70,3 +70,8 @@ func (w *workspace) forget() {
 		w.texts[b.path], b.due = b.text, true
 	}
 }
+
+// uriOf names a file. A path of Windows gets a slash before its drive.
+func uriOf(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}

@@ -26,7 +26,14 @@ type jsonFinding struct {
 	Layers    []value.Layer `json:"layers"`
 	Message   string        `json:"message"`
 	Command   string        `json:"command,omitempty"`
+	Unit      string        `json:"unit,omitempty"`
+	Related   []jsonRelated `json:"related,omitempty"`
 	Edits     []jsonEdit    `json:"edits"`
+}
+
+type jsonRelated struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
 }
 
 type jsonEdit struct {
@@ -47,7 +54,10 @@ func jsonFindings(all []engine.Diagnostic) []jsonFinding {
 			Rule: f.Key.Rule, Severity: f.Severity.String(), Fix: f.Fix.String(), File: f.File,
 			Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
 			Object: f.Object, Namespace: f.Namespace, Path: f.Path, Template: f.Template, Layers: append([]value.Layer{}, f.Layers...), Message: f.Message(),
-			Command: f.Command, Edits: []jsonEdit{},
+			Command: f.Command, Unit: f.Unit, Edits: []jsonEdit{},
+		}
+		for _, related := range f.Related {
+			findings[i].Related = append(findings[i].Related, jsonRelated(related))
 		}
 		for _, e := range f.Suggestion.Edits {
 			findings[i].Edits = append(findings[i].Edits, jsonEdit{e.From.Line, e.From.Column, e.To.Line, e.To.Column, e.Start, e.Len(), e.Text})

@@ -67,6 +67,7 @@ type sarifResult struct {
 	Level        string            `json:"level"`
 	Message      sarifText         `json:"message"`
 	Locations    []sarifLocation   `json:"locations"`
+	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
 	Fixes        []sarifFix        `json:"fixes,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
 }
@@ -119,10 +120,10 @@ func SARIF(w io.Writer, result *scan.Result, _ Options) error {
 			continue
 		}
 		room[f.Severity]--
-		place := sarifPlace(result, f)
+		place := sarifPlace(result, f.File, sarifRegion{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column})
 		run.Results = append(run.Results, sarifResult{
 			RuleID: f.Key.Rule, RuleIndex: indexOf[f.Key.Rule], Level: f.Severity.String(), Message: sarifMessage(f.Message()),
-			Locations: []sarifLocation{place}, Fixes: sarifFixes(f, place.Physical.Artifact),
+			Locations: []sarifLocation{place}, Related: sarifRelated(result, f), Fixes: sarifFixes(f, place.Physical.Artifact),
 			// upload-sarif adds its own primaryLocationLineHash, and warns about any other.
 			Fingerprints: map[string]string{"manifestGuard/v1": fingerprint},
 		})
@@ -157,11 +158,18 @@ func sarifMessage(message string) sarifText {
 }
 
 // sarifPlace also names what the code host does not have, such as standard input, since GitHub wants a location for each result.
-func sarifPlace(result *scan.Result, f *engine.Diagnostic) (place sarifLocation) {
-	file := cmp.Or(HostPath(result, f.File), strings.Trim(path.Base(f.File), "<>"))
+func sarifPlace(result *scan.Result, name string, region sarifRegion) (place sarifLocation) {
+	file := cmp.Or(HostPath(result, name), strings.Trim(path.Base(name), "<>"))
 	place.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: file}).EscapedPath(), ":", "%3A")
-	place.Physical.Region = sarifRegion{f.Start.Line, f.Start.Column, f.End.Line, f.End.Column}
+	place.Physical.Region = region
 	return place
+}
+
+func sarifRelated(result *scan.Result, f *engine.Diagnostic) (places []sarifLocation) {
+	for _, related := range f.Related {
+		places = append(places, sarifPlace(result, related.File, sarifRegion{related.Line, 1, related.Line, 1}))
+	}
+	return places
 }
 
 func sarifFixes(f *engine.Diagnostic, file sarifArtifact) []sarifFix {

@@ -62,6 +62,9 @@ func (p printer) finding(f *engine.Diagnostic) {
 	p.line(piece{blue, margin + " │ "}, piece{plain, strings.Repeat(" ", cells(before))}, piece{colour, strings.Repeat("^", cells(marked))})
 	p.line(piece{blue, margin + " = "}, piece{plain, f.Consequence})
 	p.line(piece{blue, margin + " = "}, piece{plain, f.Advice()})
+	if context := f.Context(); context != "" {
+		p.line(piece{blue, margin + " = "}, piece{plain, context})
+	}
 	if f.Command != "" {
 		p.line(piece{blue, margin + " = "}, piece{plain, f.Demonstration()})
 	}

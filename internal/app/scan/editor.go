@@ -33,7 +33,7 @@ type Buffer struct {
 	result  *check.Result
 }
 
-// Check is what a run would say of a buffer if all were saved. Its findings have their edits.
+// Check is what a run would say of a buffer if all were saved. Its findings have their edits, and absolute paths for related lines.
 func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) {
 	dir := rootOf(filepath.Dir(file), w.Dir, false)
 	if w.roots[dir] == nil {
@@ -58,6 +58,11 @@ func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) 
 	b := &Buffer{&check.File{Result: &engine.Result{}}, &r.Request, result}
 	if err == nil && len(result.Files) > 0 {
 		b.File = result.Files[0]
+		for _, d := range b.Findings {
+			for i, related := range d.Related {
+				d.Related[i].File = repo.Absolute(dir, related.File)
+			}
+		}
 	}
 	return b, err
 }

@@ -79,7 +79,10 @@ func (r *Result) addFile(from *root, file *check.File) {
 	name, isNamed := from.Name(file.Path), from.Named[file.Path]
 	earlier := r.Findings
 	for _, d := range file.Findings {
-		d.File = name
+		d.File, d.Related = name, slices.Clone(d.Related)
+		for i, related := range d.Related {
+			d.Related[i].File = from.Name(related.File)
+		}
 		isSame := func(known engine.Diagnostic) bool {
 			return known.File == name && known.Span == d.Span && known.Key.Rule == d.Key.Rule
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"crypto/sha256"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,9 +49,12 @@ type Diagnostic struct {
 	Identity
 	Case *rules.Case
 	// Via are the places in other files that have a part in it.
-	Via    []deploy.Place
-	Fix    rules.Fix
-	Layers []value.Layer
+	Via []deploy.Place
+	// Related are the first of those, and Unit names the builds that have it, where the file alone does not show it.
+	Related []Related
+	Unit    string
+	Fix     rules.Fix
+	Layers  []value.Layer
 
 	// Headline names the field and its defect.
 	Headline    string
@@ -111,10 +115,35 @@ func (f *Diagnostic) FixTitle() string {
 // Message is the defect, its consequence and the remedy in one line. A command ends it, with no full stop to be copied along.
 func (f *Diagnostic) Message() string {
 	message := f.Headline + ". " + sentence(f.Consequence) + ". " + sentence(f.Advice()) + "."
+	if context := f.Context(); context != "" {
+		message += " " + sentence(context) + "."
+	}
 	if f.Command != "" {
 		message += " " + sentence(f.Demonstration())
 	}
 	return message
+}
+
+// Related is a line of another file that has a part in a finding.
+type Related struct {
+	File string
+	Line int
+}
+
+// Context names the unit, and the first lines that have a part. It is empty for a finding that one file shows.
+func (f *Diagnostic) Context() string {
+	const maxNamed = 3
+	var parts, lines []string
+	if f.Unit != "" {
+		parts = append(parts, "it shows in "+f.Unit)
+	}
+	for _, related := range f.Related[:min(len(f.Related), maxNamed)] {
+		lines = append(lines, related.File+":"+strconv.Itoa(related.Line))
+	}
+	if lines != nil {
+		parts = append(parts, "see also "+strings.Join(lines, ", "))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // Demonstration introduces the command.

@@ -28,6 +28,8 @@ type Options struct {
 	Prove func(edited string, rule *rules.Rule) error
 	// HasImmutable reports whether a chart that an object gives values to may print an immutable object. It may be nil.
 	HasImmutable func(chart string) bool
+	// Rebuild says the same by the units of kustomize and Flux. It may be nil.
+	Rebuild func(edited string) error
 	// Repair has the fixes of earlier rounds. It may be nil.
 	Repair *Repair
 

@@ -2,10 +2,13 @@ package engine
 
 import (
 	"errors"
+	"slices"
 
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // ErrMeant is the answer of a proof that finds the value right as it is for the chart that reads it.
@@ -16,10 +19,10 @@ var ErrUnseen = errors.New("a chart may rely on the value as it is, and no rende
 
 var (
 	errNoteUnproved = errors.New("a chart reads the file, and the fix of a note is not proved by a render")
-	errManyProofs   = errors.New("each fix takes a render of the chart; --fix comes to this one after the others")
+	errManyProofs   = errors.New("each fix takes a new build; --fix comes to this one after the others")
 )
 
-// maxProofs bounds the renders for one check of a file.
+// maxProofs bounds the builds for one check of a file.
 const maxProofs = 16
 
 // prove takes the edit from a cause unless it holds for all that is built from the file.
@@ -40,9 +43,40 @@ func (p *pass) prove(c *cause) {
 	if errors.Is(c.refusal, ErrUnseen) && !c.needsRender() {
 		c.refusal = nil
 	}
+	if c.refusal == nil && p.options.Rebuild != nil && p.mayBeReliedOn(anchorOf(c.Field)) {
+		c.refusal = p.rebuild(*c.edit)
+	}
 	if c.refusal != nil {
 		c.edit = nil
 	}
+}
+
+func (p *pass) rebuild(edit text.Edit) error {
+	if p.proofs == maxProofs {
+		return errManyProofs
+	}
+	p.proofs++
+	return p.options.Rebuild(text.Apply(p.file.Text, []text.Edit{edit}))
+}
+
+// mayBeReliedOn spares most fixes a second build. A build looks at what names an object or an item,
+// and at other values only in a JSON patch's test or a replacement.
+func (p *pass) mayBeReliedOn(f *value.Field) bool {
+	if f.Parent == nil || !p.options.Deployed.IsDeployed() {
+		return false
+	}
+	for above := f; above != nil; above = above.Parent {
+		if above.Key.Text() == "metadata" || above.Key.Text() == "target" || f.Key.Text() == "name" {
+			return true
+		}
+	}
+	landings, _ := p.options.Deployed.Landings(f)
+	return slices.ContainsFunc(landings, func(l deploy.Landing) bool {
+		return slices.ContainsFunc(l.Object.Parts, func(part deploy.Part) bool {
+			isTest := func(operation *document.Node) bool { return operation.Get("op").Text() == "test" }
+			return part.Entry.Get("select") != nil || slices.ContainsFunc(part.Root.Items(), isTest)
+		})
+	})
 }
 
 // needsRender is true in Helm values, and in any YAML that could be given to Helm as such.

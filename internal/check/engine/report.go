@@ -75,8 +75,8 @@ func (p *pass) report(c *cause, template string, judge *redact.Judge, mask *reda
 	if f.Namespace != "" && !c.Rule.IsOnBuilds() {
 		f.Headline += " (namespace " + f.Namespace + ")"
 	}
-	if unit := rules.NameUnits(c.Units); unit != "" && c.Rule != rules.BuildError {
-		f.Headline += " (in " + unit + ")"
+	if c.Rule != rules.BuildError {
+		f.Unit = rules.NameUnits(c.Units)
 	}
 	f.Template = template
 	if f.Template != "" {

@@ -119,6 +119,7 @@ type syncBuilder struct {
 // afterKustomize does the controller's own work on the objects.
 func (s syncBuilder) afterKustomize(b *deploy.Build) {
 	b.Read = append(b.Read, s.sources().ignoreFiles...)
+	b.Rewrites = s.repository.KustomizationIn(s.folder)
 	b.Layout = fmt.Sprint(s.folder, s.source.ignoreText)
 	b.Then(func(out *deploy.Output) {
 		for _, in := range b.Inputs {

@@ -111,3 +111,12 @@ func IsMistakenFor(typed, name string) bool {
 }
 
 func isSeparator(r rune) bool { return r == '-' || r == '.' || r == '_' }
+
+// SharesWords reports whether one of two names has all the words of the other.
+func SharesWords(a, b string) bool {
+	hasAll := func(name, other string) bool {
+		words := strings.FieldsFunc(name, isSeparator)
+		return !slices.ContainsFunc(strings.FieldsFunc(other, isSeparator), func(word string) bool { return !slices.Contains(words, word) })
+	}
+	return a != "" && b != "" && (hasAll(a, b) || hasAll(b, a))
+}
