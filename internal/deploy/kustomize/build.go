@@ -27,8 +27,9 @@ type accumulation struct {
 // accumulated is what a kustomization gives one that lists it. All builds that are in memory together share it.
 func (n *node) accumulated() *accumulation {
 	return n.accumulation.Get(func() *accumulation {
-		// A component that is built by itself lacks the objects that it is for.
-		a := &accumulation{Output: deploy.Output{Partial: n.isComponent()}}
+		// A component that is built by itself lacks the objects that it is for, and so does a kustomization that is only a piece of one.
+		isPiece := !n.isListed && items(n.root, "resources", "bases", "configMapGenerator", "secretGenerator", "helmCharts") == nil
+		a := &accumulation{Output: deploy.Output{Partial: n.isComponent() || isPiece}}
 		a.add(n)
 		return a
 	})
