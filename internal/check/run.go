@@ -16,6 +16,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
@@ -129,10 +130,9 @@ func (r *run) checkFile(f *File, charts *charts) {
 	options.Schema, options.Severities = r.state.Settings.Schema(f.Path), r.state.Settings.Severities(f.Path)
 	options.Fix, options.Repair, options.Hidden = r.fix, r.repairs[f.Path], r.hidden[f.Path]
 	options.Deployed, options.Mapped, options.Prove = r.repository.File(f.Path), charts.mapped[f.Path], r.prover(f.Path)
-	options.StringDefault = func(chart string, keys []string) (deploy.Place, bool) {
-		return helm.StringDefault(r.repository, f.Path, chart, keys)
+	options.StringDefault = func(span text.Span, keys []string) (deploy.Place, bool) {
+		return helm.StringDefault(r.repository, deploy.Place{Path: f.Path, Span: span}, keys)
 	}
-	options.HasImmutable = func(chart string) bool { return helm.HasImmutable(r.repository, chart) }
 	options.Rebuild = r.rebuilder(options.Deployed)
 	if r.state.Settings.IsSubstituted(f.Path) {
 		options.Substituted = r.repository.AllVariables

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
-	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
@@ -128,7 +127,7 @@ func (r *run) affectedBy(paths repo.Paths) (files []string) {
 	for _, b := range r.buildsOn(paths) {
 		files = append(files, b.Paths()...)
 	}
-	return append(files, helm.Overriders(r.repository, paths)...)
+	return files
 }
 
 // laidOutOtherwise lists the files of the builds that another state has with another layout, or not at all.

@@ -66,8 +66,8 @@ type Judge interface {
 type Pass struct {
 	// Deployed is what the builds say of the file.
 	Deployed *deploy.File
-	// StringDefault finds the string that the defaults of a chart have under some keys.
-	StringDefault func(chart string, keys []string) (deploy.Place, bool)
+	// StringDefault finds a chart's default that is a string, and that a value of the file overrides. keys lead to that value.
+	StringDefault func(value text.Span, keys []string) (deploy.Place, bool)
 	// Substituted is set if the settings say that Flux substitutes in the file. It gives all variables of the repository.
 	Substituted func() *deploy.Variables
 	Judge       Judge

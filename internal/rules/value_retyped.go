@@ -6,6 +6,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -18,7 +19,7 @@ var valueRetyped = &Rule{
 		"as `true`, and kustomize writes a date as a time. All of it applies cleanly.",
 	Cases: []*Case{changedByHelm, longInteger, changedKey, changedDate, dateInLabel},
 	Silent: "Values that print as they were typed, such as `2.19`. Other numbers in Helm values, such as `0.50`, and quantities. " +
-		"Defaults are only known for a chart in the repository.",
+		"Defaults are only known for a chart in the repository, or one that has been pulled.",
 	Example: Example{Bad: sampleRelease("image:\n      tag: 2.20"), Good: sampleRelease("image:\n      tag: \"2.20\"")},
 	Field:   checkValueRetyped,
 }
@@ -102,10 +103,11 @@ func meantAsText(p *Pass, f *value.Field) (via []deploy.Place, is bool) {
 	if namesIdentifier(f.Name) {
 		return nil, f.Node.Type == document.Number
 	}
-	chart, keys, found := f.ValuesPath()
+	keys, found := f.ValuesPath()
 	if !found || p.Rendered || slices.ContainsFunc(keys, namesQuantity) {
 		return nil, false
 	}
-	at, is := p.StringDefault(chart, keys)
+	span, _ := f.Value.Locate(text.Span{})
+	at, is := p.StringDefault(span, keys)
 	return []deploy.Place{at}, is
 }

@@ -26,8 +26,6 @@ type Options struct {
 	Lock error
 	// Prove says why the file may not get a new text, by what else is built from it. It may be nil.
 	Prove func(edited string, rule *rules.Rule) error
-	// HasImmutable reports whether a chart that an object gives values to may print an immutable object. It may be nil.
-	HasImmutable func(chart string) bool
 	// Rebuild says the same by the units of kustomize and Flux. It may be nil.
 	Rebuild func(edited string) error
 	// Repair has the fixes of earlier rounds. It may be nil.
@@ -35,7 +33,7 @@ type Options struct {
 
 	// Deployed, StringDefault and Substituted are for the rules.
 	Deployed      *deploy.File
-	StringDefault func(chart string, keys []string) (deploy.Place, bool)
+	StringDefault func(value text.Span, keys []string) (deploy.Place, bool)
 	Substituted   func() *deploy.Variables
 	// Mapped are the diagnostics of charts whose cause is in this file.
 	Mapped []Diagnostic

@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/b64"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/testkeys"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -86,7 +87,7 @@ type outcome struct {
 
 func (a alone) Check(file value.File, options Options) *outcome {
 	options.Schema, options.Now, options.Repair = a.schema, time.Now(), NewRepair(file.Text)
-	options.StringDefault = func(string, []string) (deploy.Place, bool) { return deploy.Place{}, false }
+	options.StringDefault = func(text.Span, []string) (deploy.Place, bool) { return deploy.Place{}, false }
 	for range 32 {
 		file.Text = options.Repair.New
 		options.Deployed = deployed(file)

@@ -25,17 +25,9 @@ func (c *cause) changesStoredBytes() bool {
 	return !isEncoding && !isRefusedType && (c.Repaired != c.In.Text || c.Spelling != document.AsBefore)
 }
 
-// isImmutable asks the field's own object, the builds that have it, and the chart that it is a value for.
+// isImmutable asks the field's own object, and the builds that have it.
 func (p *pass) isImmutable(f *value.Field) bool {
-	if f.IsImmutable() || p.options.Deployed.IsImmutable(anchorOf(f)) {
-		return true
-	}
-	for above := f; above.Doc != nil && p.options.HasImmutable != nil; above = above.Up() {
-		if chart, _, _ := above.ValuesPath(); above.Type.InValues && chart != "" {
-			return p.options.HasImmutable(chart)
-		}
-	}
-	return false
+	return f.IsImmutable() || p.options.Deployed.IsImmutable(anchorOf(f))
 }
 
 // repair gives each cause its verified edit or the reason that it has none, and notes the edits that the run asks for.

@@ -10,64 +10,65 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-// StringDefault finds the string that a chart's own values have under some keys, which a file overrides.
-// The chart is a folder from the root, or if that is empty the one around the file.
-func StringDefault(r *deploy.Repository, file, chart string, keys []string) (at deploy.Place, found bool) {
-	dir := path.Join(".", chart)
-	if chart == "" {
-		for dir = range repo.Ancestors(path.Dir(file)) {
-			if IsChart(r, dir) {
-				break
-			}
-		}
-	}
-	// The first key of what a chart's own values lack may name a subchart.
-	for ; len(keys) > 0 && IsChart(r, dir); dir, keys = path.Join(dir, SubchartsFolder, keys[0]), keys[1:] {
-		defaults, err := repo.ResolveFile(r, path.Join(dir, DefaultsFile))
-		if err != nil || defaults == file {
+// StringDefault finds a chart's default that is a string, and that the value at a place overrides. keys lead to that value.
+func StringDefault(r *deploy.Repository, value deploy.Place, keys []string) (at deploy.Place, found bool) {
+	for _, b := range r.Builds {
+		if b.Release == nil || b.Release.Chart == "" || !slices.Contains(b.Paths(), value.Path) {
 			continue
 		}
-		n := parseDefaults(r, r.Text(defaults))
-		for _, key := range keys {
-			n = n.Get(key)
-		}
-		if n != nil {
-			return deploy.Place{Path: defaults, Span: n.Span}, n.Kind == document.Scalar && n.Type == document.String
+		if chart := chartOverridden(r, b, value, keys); chart != "" {
+			if at, found := stringDefaultOf(r, chart, value.Path, keys); found {
+				return at, true
+			}
 		}
 	}
 	return at, false
 }
 
-func parseDefaults(r *deploy.Repository, source string) *document.Node {
-	return deploy.Parsed(r, "defaults", source, func() *document.Node {
-		if doc, err := document.Parse(source, document.YAML); err == nil && len(doc.Roots) > 0 {
-			return doc.Roots[0]
+// chartOverridden is the build's if the value is in one of its layers. Any other file of a chart is for the innermost one around it.
+func chartOverridden(r *deploy.Repository, b *deploy.Build, value deploy.Place, keys []string) string {
+	layers, _ := ReadLayers(r, b.Release)
+	for _, layer := range layers {
+		if at := deploy.At(layer.Root.At(keys...)); at.Path == value.Path && at.Span.Overlaps(value.Span) {
+			return b.Release.Chart
 		}
-		return nil
-	})
+	}
+	for dir := range repo.Ancestors(path.Dir(value.Path)) {
+		if b.Reads(value.Path) && IsChart(r, dir) {
+			return dir
+		}
+	}
+	return ""
 }
 
-// Overriders lists the files that may name a chart from outside it, and override its defaults, if those are among some paths.
-func Overriders(r *deploy.Repository, paths repo.Paths) []string {
-	var charts []string
-	for name := range paths {
-		if base := path.Base(name); base == DefaultsFile || base == MetadataFile {
-			charts = append(charts, path.Base(path.Dir(name)))
+func stringDefaultOf(r *deploy.Repository, chart, file string, keys []string) (at deploy.Place, found bool) {
+	if !IsChart(r, chart) {
+		return deploy.Place{Path: chart}, openShared(r, chart).hasStringDefault(keys)
+	}
+	// The first key of what a chart's own values lack may name a subchart.
+	for dir := chart; len(keys) > 0 && IsChart(r, dir); dir, keys = path.Join(dir, SubchartsFolder, keys[0]), keys[1:] {
+		layers, _ := ReadLayers(r, &deploy.Release{Values: deploy.ValuesFiles(path.Join(dir, DefaultsFile))})
+		for _, layer := range slices.Backward(layers) {
+			if n := layer.Root.At(keys...); n != nil && layer.File != file {
+				return deploy.At(n), n.Kind == document.Scalar && n.Type == document.String
+			}
 		}
 	}
-	if charts == nil {
-		return nil
+	return at, false
+}
+
+func (s *shared) hasStringDefault(keys []string) bool {
+	if s.err != nil {
+		return false
 	}
-	return repo.Filter(r.Search("HelmRelease", "Application"), func(file string) bool { return text.ContainsAny(r.Text(file), charts...) })
+	s.Lock()
+	defer s.Unlock()
+	value, _ := valueAt(s.chart.Values(), keys)
+	_, isString := value.(string)
+	return isString
 }
 
 var immutableKey = text.Pattern(`(?m)^immutable: *[^f\s]`)
 
 // MayBeImmutable reports whether any values can make a template's object so.
 func MayBeImmutable(template string) bool { return immutableKey().MatchString(template) }
-
-// HasImmutable reports whether a folder from the root is a chart with such a template.
-func HasImmutable(r *deploy.Repository, chart string) bool {
-	templates := repo.Below(r.Files(), path.Join(chart, TemplatesFolder))
-	return slices.ContainsFunc(templates, func(file string) bool { return MayBeImmutable(r.Text(file)) })
-}
