@@ -21,6 +21,7 @@ func (m *machine) newLibrary() template.FuncMap {
 	m.stubs = stubs(library)
 	maps.Copy(library, m.stubs)
 	maps.Copy(library, m.formats())
+	maps.Copy(library, durations())
 	maps.Copy(library, m.fileMethods())
 	maps.Copy(library, template.FuncMap{
 		"include": m.include, "tpl": m.tpl, "required": required, "fail": fail,
