@@ -111,6 +111,7 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 // unreadByAll keeps the keys that no release reads. One that could not be judged may read any of its own.
 func (r *run) unreadByAll(rendered []*sourcemap.Result) (found []engine.Diagnostic) {
 	read, judged, files := sourcemap.Spellings{}, map[*deploy.Release]bool{}, repo.Paths{}
+	lastChart, isShared := map[sourcemap.Spelling]string{}, map[sourcemap.Spelling]bool{}
 	var unread []sourcemap.Unread
 	for _, chart := range rendered {
 		maps.Copy(read, chart.Read)
@@ -118,7 +119,8 @@ func (r *run) unreadByAll(rendered []*sourcemap.Result) (found []engine.Diagnost
 		unread = append(unread, chart.Unread...)
 	}
 	for _, key := range unread {
-		files[key.File] = true
+		isShared[key.Spelling] = isShared[key.Spelling] || (lastChart[key.Spelling] != "" && lastChart[key.Spelling] != key.Chart)
+		files[key.File], lastChart[key.Spelling] = true, key.Chart
 	}
 	for _, b := range r.repository.Builds {
 		if b.Release != nil && !judged[b.Release] && slices.ContainsFunc(b.Paths(), func(file string) bool { return files[file] }) {
@@ -126,6 +128,9 @@ func (r *run) unreadByAll(rendered []*sourcemap.Result) (found []engine.Diagnost
 		}
 	}
 	for _, key := range unread {
+		if isShared[key.Spelling] {
+			key.Headline += " (nor by any other that gets it)"
+		}
 		if !read[key.Spelling] {
 			found = append(found, key.Diagnostic)
 		}
@@ -149,7 +154,7 @@ func (r *run) unpulled(s scope) (gaps []deploy.Gap) {
 		release, isSelected := b.Release, func(file string) bool { return s[file] }
 		if release.Remote != nil && r.state.Settings.RendersFor(release.At.Path) && slices.ContainsFunc(b.Paths(), isSelected) {
 			name := strings.TrimSpace(path.Base(release.Remote.Name) + " " + release.Remote.Version)
-			gaps = append(gaps, deploy.Gap{Path: release.At.Path, Reason: "the chart " + name + " is not at hand", Unpulled: true})
+			gaps = append(gaps, deploy.Gap{Path: release.At.Path, Reason: "the chart " + name + " is not at hand", Unpulled: release.Remote.Repository != ""})
 		}
 	}
 	return gaps

@@ -11,7 +11,7 @@ import (
 func RemoteReleases(request *Request) (releases []*deploy.Release) {
 	r := open(request, request.State, deploy.Open(request.Snapshot, cmp.Or(request.Cache, &deploy.Cache{})))
 	for _, b := range r.repository.Builds {
-		isRemote := b.Release != nil && b.Release.Remote != nil
+		isRemote := b.Release != nil && b.Release.Remote != nil && b.Release.Remote.IsPackaged()
 		if isRemote && r.state.Settings.RendersFor(b.Release.At.Path) && slices.ContainsFunc(b.Paths(), request.Paths.Covers) {
 			releases = append(releases, b.Release)
 		}

@@ -37,6 +37,9 @@ type RemoteChart struct {
 	Name, Version string
 }
 
+// IsPackaged is false for one that is known by its name alone, such as a folder of another git repository.
+func (c *RemoteChart) IsPackaged() bool { return c.Repository != "" || c.Version != "" }
+
 // Values is one layer of a release's values: a File, or an Inline mapping.
 type Values struct {
 	File string

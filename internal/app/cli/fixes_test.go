@@ -55,7 +55,7 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 		"the same in a file of any name":            {"prod.yaml": block("ca: |", indented, 2)},
 		"a template that does not render":           chart(configMap("a", quotedCA+"\n  b: {{ fail `` }}"), values),
 		"an object that values make immutable":      chart(configMap("a", quotedCA+"\nimmutable: {{ .Values.fixed }}"), values+"fixed: false\n"),
-		"a release of a chart with one":             with(chart(configMap("a", quotedCA+"\nimmutable: true"), ""), "hr.yaml", release+block("ca: |-", unended, 6)+"  chart: {spec: {chart: ./}}\n"),
+		"a release of a chart with one":             with(chart(configMap("a", quotedCA+"\nimmutable: true"), ""), "hr.yaml", release+block("ca: |-", unended, 6)+"  chart: {spec: {chart: ./, sourceRef: {kind: GitRepository, name: flux-system}}}\n"),
 		"one among a release's values": {
 			"a.yaml": release + "extra:\n      apiVersion: v1\n      kind: ConfigMap\n      metadata: {name: a}\n      immutable: true\n      data:\n        " +
 				block("ca.crt: |-", unended, 10) + "  chart: {spec: {chart: remote}}\n",

@@ -52,11 +52,12 @@ func spellingOf(key *document.Node) Spelling { return Spelling{deploy.At(key), k
 type Unread struct {
 	Spelling
 	engine.Diagnostic
+	Chart string
 }
 
 // entry is a key of some values.
 type entry struct {
-	key, value *document.Node
+	key, value, within *document.Node
 	// path leads to it, with the indexes of items.
 	path []string
 	// above has what the chart reads of each mapping or list on the way, and read what it reads of this.
@@ -80,7 +81,7 @@ func (e entry) String() string {
 // walk visits the entries of a tree, and goes below one only if visit says so.
 func (e entry) walk(visit func(entry) bool) {
 	below := func(key, value *document.Node, name string) entry {
-		return entry{key, value, append(slices.Clip(e.path), name), append(slices.Clip(e.above), e.read), e.read.Below(name)}
+		return entry{key, value, e.value, append(slices.Clip(e.path), name), append(slices.Clip(e.above), e.read), e.read.Below(name)}
 	}
 	for key, value := range e.value.Pairs() {
 		if next := below(key, value, key.AsKey()); visit(next) {
@@ -245,7 +246,7 @@ func (m *mapper) addUnread(r *release, e entry, isDeclared bool) {
 	d.Path, d.Key.Path = e.String(), probe.Masked(slices.DeleteFunc(slices.Clone(e.path), isIndex)).String()
 	d.Headline = d.Path + " " + d.Headline
 	d.Via = []deploy.Place{m.folder.Place(helm.MetadataFile, text.Span{}).Opening(), r.At}
-	m.Unread = append(m.Unread, Unread{spellingOf(e.key), d})
+	m.Unread = append(m.Unread, Unread{spellingOf(e.key), d, m.Chart})
 }
 
 func isIndex(step string) bool { return step != "" && strings.Trim(step, "0123456789") == "" }
@@ -265,7 +266,8 @@ func remedyFor(e entry) string {
 	at := func(depth int, more ...string) string {
 		return entry{path: slices.Concat(e.path[:depth], more)}.String()
 	}
-	if near := nearName(name, siblings.Names()); near != "" {
+	unset := slices.DeleteFunc(siblings.Names(), func(other string) bool { return e.within.Key(other) != nil })
+	if near := nearName(name, unset); near != "" {
 		return "rename it to " + near + ", or remove it"
 	}
 	// Such a name stands in many mappings, and means another thing in each.

@@ -106,8 +106,7 @@ func findArchive(archives []string, folder string, chart deploy.RemoteChart) str
 
 // withArchive has the archive of a remote release as its chart, if that is at hand.
 func withArchive(r *deploy.Repository, release deploy.Release) deploy.Release {
-	// With neither its repository nor its version, a chart is known by a guess at its name alone.
-	if release.Remote == nil || r.Archives == nil || release.Remote.Repository+release.Remote.Version == "" {
+	if release.Remote == nil || r.Archives == nil || !release.Remote.IsPackaged() {
 		return release
 	}
 	if given := r.Archives(release.At.Path); given != "" {
