@@ -40,6 +40,10 @@ var (
 // The host is left out, since ssh has aliases for it, and a cluster often reaches it by another name.
 func RepositoryName(url string) string {
 	url = strings.ToLower(strings.TrimSpace(url))
+	// Argo CD takes USER@HOST/PATH for ssh too.
+	if strings.Contains(url, "@") && !strings.Contains(url, ":") && !strings.HasPrefix(url, "/") {
+		url = "ssh://" + url
+	}
 	if !afterHost().MatchString(url) {
 		return ""
 	}

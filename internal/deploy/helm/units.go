@@ -36,7 +36,9 @@ func TestReleases(s repo.Snapshot, chart string) (releases []deploy.Release) {
 	dir := path.Join(chart, "ci")
 	for _, file := range repo.Below(s.Files(), dir) {
 		if path.Dir(file) == dir && strings.HasSuffix(file, "-values.yaml") {
-			releases = append(releases, deploy.Release{Chart: chart, Values: deploy.ValuesFiles(file), Open: true, IsTest: true})
+			// A link leads to the values of a real environment.
+			isTest := s.Stat(file).Kind != repo.Link
+			releases = append(releases, deploy.Release{Chart: chart, Values: deploy.ValuesFiles(file), Open: true, IsTest: isTest})
 		}
 	}
 	return releases
