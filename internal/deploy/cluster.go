@@ -31,7 +31,8 @@ func (c *Cluster) add(b *Build) {
 		return
 	}
 	for _, in := range b.Inputs {
-		if known := c.deploys[in.Path]; len(known) == 0 || known[len(known)-1] != b {
+		// A chart's folder may hold the very file that declares its release.
+		if known := c.deploys[in.Path]; in.Part != value.ChartFile && (len(known) == 0 || known[len(known)-1] != b) {
 			c.deploys[in.Path] = append(known, b)
 		}
 	}

@@ -49,7 +49,7 @@ func (r *Repository) Follow(units []Unit, deployers ...Deployer) {
 			given = append(given, b)
 		}
 		for _, in := range b.Inputs {
-			read[in.Path] = read[in.Path] || in.Part != 0 || b.Release == nil
+			read[in.Path] = read[in.Path] || (in.Part != 0 && in.Part != value.ChartFile) || b.Release == nil
 		}
 	}
 	for _, file := range f.declaring.Sorted() {

@@ -15,6 +15,7 @@ func TestIsOwnURL(t *testing.T) {
 		{origin, "https://git.test/Pottery/deploy", true, true},
 		{origin, "ssh://git@git.test:2222/pottery/deploy.git/", true, true},
 		{origin, "http://user@git.internal.svc:3000/pottery/deploy.git", true, true},
+		{origin, "git@git.test/pottery/deploy", true, true},
 		{"work:pottery/deploy", origin, true, true},
 		{"git@ssh.git.test:v3/pottery/shop/deploy", "https://git.test/pottery/shop/_git/deploy", true, true},
 		{"ssh://git@git.test:7999/pottery/deploy.git", "https://git.test/scm/pottery/deploy.git", true, true},

@@ -25,6 +25,10 @@ func configMap(name, entries string) string {
 	return testkit.Object("ConfigMap", name, "data:\n  "+entries)
 }
 
+func application(helm string) string {
+	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: b}\nspec:\n  source:\n    repoURL: https://git.test/pottery/deploy\n    path: chart\n    helm: {" + helm + "}\n"
+}
+
 const (
 	component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n"
 	script    = "run.sh: |\n    #!/bin/sh\n    OUT=/a\n    ls ${OUT}"
@@ -67,8 +71,11 @@ var variants = map[string][]string{
 	},
 	"chart/templates/b.yaml": {configMap("settings", "heat: a"), configMap("settings", `{{ include "key" . }}: a`), absent},
 	"chart/templates/_h.tpl": {`{{ define "key" }}heat{{ end }}`, `{{ define "key" }}soak{{ end }}`},
-	"envs/prod.yaml":         {"port: https\n", "port: 443\n", absent},
-	"envs/release.yaml":      {"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\nspec:\n  chart: {spec: {chart: ./chart}}\n  values: {size: 1.10}\n"},
+	"envs/prod.yaml":         {"port: https\n", "port: 443\n", "port: false\nsize: a\n", absent},
+	"envs/app.yaml":          {application("valueFiles: [../envs/prod.yaml]"), application("valuesObject: {prot: a}"), application("parameters: [{name: port, value: '1'}]"), absent},
+	"helmfile.yaml":          {"releases: [{name: a, chart: ./other, values: [envs/prod.yaml]}]\n", "releases: [{name: a, chart: ./chart}]\n", absent},
+	"other/ci/a-values.yaml": {"port: 1\n", "prot: a\n", absent},
+	"envs/release.yaml":      {"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\nspec:\n  chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}}\n  values: {size: 1.10}\n", absent},
 	"other/Chart.yaml":       {testkit.ChartMetadata},
 	"other/templates/a.yaml": {configMap("other", "PORT: {{ .Values.port | default `http` }}")},
 	".manifest-guard.yaml": {
@@ -124,6 +131,7 @@ func TestEveryModeGivesWhatTwoFullRunsDifferBy(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	testkit.Git(t, dir, "init", "-q")
+	testkit.Git(t, dir, "remote", "add", "origin", "https://git.test/pottery/deploy")
 	for name, value := range map[string]string{"INPUT_ONLY_NEW": "true", "INPUT_BASE": "HEAD~", "GITHUB_EVENT_NAME": "", "GITHUB_EVENT_PATH": "", "GITHUB_OUTPUT": "", "GITHUB_STEP_SUMMARY": ""} {
 		t.Setenv(name, value)
 	}
