@@ -14,8 +14,13 @@ import (
 // Missing is the fault of a path that leads nowhere. what is the sort of thing, such as "values file".
 // It has an excuse where the path may be there for the deployer all the same.
 func (r *Repository) Missing(what, name string, at Place) Fault {
-	fault := Fault{At: at, Via: []Place{{Path: name}}, Problem: "the " + what + " " + name + " does not exist", Remedy: "correct the path, or add it"}
-	subject := "its " + what + " " + name
+	// A secret may have been pasted for a path.
+	named := what
+	if !names.HasToken(name) {
+		named += " " + name
+	}
+	fault := Fault{At: at, Via: []Place{{Path: name}}, Problem: "the " + named + " does not exist", Remedy: "correct the path, or add it"}
+	subject := "its " + named
 	switch _, _, err := repo.Resolve(r, name); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		fault.Excuse = subject + " is " + err.Error()

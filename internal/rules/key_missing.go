@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
@@ -20,8 +22,9 @@ var KeyMissing = &Rule{
 	Silent: "An optional reference. An object that is not in the unit, has no keys, or gets more from " +
 		"the cluster: a service account's token, an injected CA bundle, a copy by a reflector, `dataFrom`. A kustomization with " +
 		"transformers, which are not run. Templates.",
-	Example: Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},
-	Builds:  checkKeyMissing,
+	Example:  Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},
+	Builds:   checkKeyMissing,
+	Document: checkNestedKeys,
 }
 
 var (
@@ -53,30 +56,59 @@ var keysMissingIn = inEachBuild[deploy.Provided](func(b *deploy.Build) (all []Bu
 	if b.Output().Opaque || b.Release != nil {
 		return nil
 	}
-	for _, r := range b.References() {
+	for _, lack := range lackedKeys(b.References(), b.Catalogue) {
+		found := Built{Case: noSuchKey, At: deploy.At(lack.key), Via: deploy.Delivery{Build: b, Object: lack.in.By}.Via()}
+		found.Words, found.Discreet = lack.words(), Words{"key": "a key"}
+		all = append(all, found)
+	}
+	return all
+})
+
+func checkNestedKeys(p *Pass, d *value.Document) {
+	if d.Layer != "" {
+		return
+	}
+	n := nestedIn(d)
+	for _, lack := range lackedKeys(n.references(), n.Catalogue) {
+		if f := n.fields[lack.key]; f != nil && f.Value != nil {
+			found := Finding{Case: noSuchKey, In: f.Value, Words: lack.words()}
+			found.Words["key"] = p.shown(f.Value, found.Words["key"], "a key")
+			p.Report(found)
+		}
+	}
+}
+
+// lackedKey is one that a reference asks of an object which does not have it.
+type lackedKey struct {
+	deploy.Reference
+	key *document.Node
+	in  deploy.Provided
+}
+
+func lackedKeys(references []deploy.Reference, catalogueOf func() deploy.Catalogue) (all []lackedKey) {
+	catalogue := sync.OnceValue(catalogueOf)
+	for _, r := range references {
 		// Flux forgives an optional object that is missing, and not a key that is.
 		if r.Optional && !r.IsOfFlux() {
 			continue
 		}
 		for _, key := range r.Keys {
-			all = append(all, missingKey(b, r, key)...)
+			meant := catalogue().Find(r.ID, r.Namespace)
+			mayHave := func(p deploy.Provided) bool { return p.Open || slices.Contains(p.Keys, key.Value) }
+			if key.Text() != "" && len(meant) > 0 && !slices.ContainsFunc(meant, mayHave) && !value.IsPlaceholder(key.Value) {
+				all = append(all, lackedKey{r, key, meant[0]})
+			}
 		}
 	}
 	return all
-})
+}
 
-func missingKey(b *deploy.Build, r deploy.Reference, key *document.Node) []Built {
-	meant := b.Catalogue().Find(r.ID, r.Namespace)
-	mayHave := func(p deploy.Provided) bool { return p.Open || slices.Contains(p.Keys, key.Value) }
-	if key.Text() == "" || value.IsPlaceholder(key.Value) || len(meant) == 0 || slices.ContainsFunc(meant, mayHave) {
-		return nil
+// words name the key, which has to be left out where a password may have been pasted for it.
+func (l lackedKey) words() Words {
+	words := Words{"key": "the key " + deploy.Spelt(l.key), "object": l.in.Kind + "/" + cmp.Or(l.in.By.Unhashed, l.in.Name), "outcome": outcomeOf(l.Reference)}
+	words["advice"] = "add the key, or name one that is there"
+	if nearest := names.Nearest(l.key.Value, l.in.Keys); nearest != "" && names.ReadsAsName(nearest) {
+		words["advice"] = "write " + nearest + ", or add the key"
 	}
-	found := Built{Case: noSuchKey, At: deploy.At(key), Via: deploy.Delivery{Build: b, Object: meant[0].By}.Via()}
-	found.Words = Words{"key": "the key " + deploy.Spelt(key), "object": r.Kind + "/" + deploy.Spelt(r.At), "outcome": outcomeOf(r), "advice": "add the key, or name one that is there"}
-	// A password may have been pasted for its key.
-	found.Discreet = Words{"key": "a key"}
-	if nearest := names.Nearest(key.Value, meant[0].Keys); nearest != "" && names.ReadsAsName(nearest) {
-		found.Words["advice"] = "write " + nearest + ", or add the key"
-	}
-	return []Built{found}
+	return words
 }

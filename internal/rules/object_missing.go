@@ -23,7 +23,7 @@ var objectMissing = &Rule{
 	Cases: []*Case{misspeltObject, unlistedObject, objectElsewhere, noSuchVolume},
 	Silent: "An optional reference. A missing object with no evidence, or one that a chart or a controller in the unit may make. " +
 		"A near name that something else refers to. A build with a gap.",
-	Example: Example{Bad: sampleReference("kilm"), Good: sampleReference("kiln")},
+	Example: Example{Bad: sampleReference("apps"), Good: sampleReference("app")},
 	Builds:  inEachBuild[deploy.Reference](checkObjectMissing),
 }
 

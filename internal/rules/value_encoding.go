@@ -72,25 +72,31 @@ func checkValueEncoding(p *Pass, v *value.Value) {
 	case readsAsSpokenWord(v.Text):
 		p.Report(Finding{Case: neverEncoded, Repaired: b64.Encode(v.Text)})
 	default:
-		if via := usesAsEnv(p, v.Field); via != nil {
+		if via, isUsed := usesAsEnv(p, v.Field); isUsed {
 			p.Report(Finding{Case: binaryInEnv, Repaired: b64.Encode(v.Text), Via: via})
 		}
 	}
 }
 
-// usesAsEnv lists the references that make a variable of a Secret's entry, and what leads to them.
-func usesAsEnv(p *Pass, entry *value.Field) (via []deploy.Place) {
+// usesAsEnv reports whether a reference makes a variable of a Secret's entry. via has the references, and what leads to them.
+func usesAsEnv(p *Pass, entry *value.Field) (via []deploy.Place, isUsed bool) {
+	takesEntry := func(r deploy.Reference, secret *deploy.Object) bool {
+		// A file that envFrom takes along is not meant as a variable.
+		takesKey := (r.Keys == nil && !namesFile(entry.Name)) || (r.Keys != nil && r.Keys[0].Text() == entry.Name)
+		return r.AsEnv && takesKey && r.ID == secret.Provides()[0].ID && secret.Provides()[0].IsIn(r.Namespace)
+	}
 	for _, l := range p.landings(entry) {
-		secret := l.Object.Provides()[0]
 		for _, r := range l.Build.References() {
-			// A file that envFrom takes along is not meant as a variable.
-			takesEntry := (r.Keys == nil && !namesFile(entry.Name)) || (r.Keys != nil && r.Keys[0].Text() == entry.Name)
-			if r.AsEnv && r.ID == secret.ID && secret.IsIn(r.Namespace) && takesEntry && !l.Build.Output().Opaque {
-				via = slices.Concat(via, deploy.Delivery{Build: l.Build, Object: r.From}.Via(), l.Via())
+			if takesEntry(r, l.Object) && !l.Build.Output().Opaque {
+				via, isUsed = slices.Concat(via, deploy.Delivery{Build: l.Build, Object: r.From}.Via(), l.Via()), true
 			}
 		}
 	}
-	return via
+	if isUsed || entry.Object == nil {
+		return via, isUsed
+	}
+	secret := deploy.NewObject(entry.Object.Field.Node)
+	return nil, slices.ContainsFunc(nestedIn(entry.Host().Doc).references(), func(r deploy.Reference) bool { return takesEntry(r, secret) })
 }
 
 // misencodedPEM finds the PEM that a delivered value would be, but for its encoding. It has no case if there is none.

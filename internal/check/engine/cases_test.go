@@ -92,7 +92,7 @@ func structures() []fixture {
 		{name: "separators", text: "---# one\na: b\n...\n--- # two\n" + faulty + "---\n" + text.BOM + faulty, finds: drift + ", " + drift},
 		{name: "unknown alias", text: secret("a: *" + password), finds: "parse-error error none"},
 		{name: "other group", text: "apiVersion: x.test/v1\nkind: Secret\ndata: {a: not base64}\n"},
-		{name: "SOPS is never edited", text: secret("a: \"" + password6 + "\\n\"\nsops: {mac: 'ENC[x]'}"), finds: "base64-whitespace warning none"},
+		{name: "SOPS is never edited", text: secret("a: \"" + password6 + "\\n\"\nsops: {mac: 'ENC[x]', encrypted_regex: ^b$}"), finds: "base64-whitespace warning none"},
 		{name: "shadowed values are not checked", text: secret("a: not base64\n  a: YQ=="), finds: "key-shadowed warning none"},
 		{name: "section given twice", text: secret("a: YQ==\ndata:\n  b: YQ=="), finds: "key-shadowed warning none"},
 		{name: "a patch's instruction", text: secret("$patch: replace\n  (length(@)): 2")},

@@ -58,7 +58,7 @@ func references() []fixture {
 		{name: "key that is there", text: stringData("password: a") + reads("password")},
 		{name: "key that is optional", text: secret("password: YQ==") + reads("other, optional: true")},
 		{name: "key of a volume", text: configMap("a: b") + "---\n" + mounted("configMap: {name: kiln, items: [{key: c, path: c}]}"), finds: missing},
-		{name: "key in another namespace", text: object("ConfigMap", "  namespace: a\ndata: {b: c}") + "---\n" +
+		{name: "key in another namespace", text: object("ConfigMap", "  namespace: a\n  annotations: {replicator.v1.mittwald.de/replicate-to: z}\ndata: {b: c}") + "---\n" +
 			strings.Replace(mounted("configMap: {name: kiln, items: [{key: d}]}"), "spec:", "  namespace: z\nspec:", 1)},
 		{name: "key of a SealedSecret", text: object("SealedSecret", "spec: {encryptedData: {password: AgB}}") + reads("user"), finds: missing},
 		{name: "key of an ExternalSecret", text: external("{data: [{secretKey: password}]}") + reads("user"), finds: missing},

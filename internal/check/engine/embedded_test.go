@@ -35,7 +35,7 @@ func embedded() []fixture {
 		{name: "last block of a string without its newline", text: configMap("a.yaml: " + fix("|-", "|") + block("", "ca: "+block("|", ca, 2), 4)), finds: unended},
 		{name: "Helm ends that line itself", text: application(block("|-", "ca: "+block("|", ca, 2), 8))},
 		{name: "a copy and a sample", text: annotated(`kapp.k14s.io/original: '{"apiVersion": "v1", "kind": "Secret", "data": {"a": "x y"}}'`) + "---\n" + configMap("README.md: "+block("|", secret("a: x y"), 4))},
-		{name: "broken inline patch", file: "kustomization.yaml", text: "patchesStrategicMerge:\n- a.yaml\n- " + block("|", broken, 2) + "\n", finds: "yaml-invalid error none"},
+		{name: "broken inline patch", file: "kustomization.yaml", text: "patchesStrategicMerge:\n- " + block("|", broken, 2) + "\n", finds: "yaml-invalid error none"},
 		{name: "more placeholders", text: configMap("a.yaml: |\n    a: 1\n    <path:a#b>\n  b.yaml: |\n    a: 1\n    [[ range .X ]]\n  c.yaml: |\n    a: 1\n    {# c #}\n  d.yaml: 'a: %{b}'")},
 		{name: "what only other parsers read", text: configMap(`a.yaml: 'a: "b\/c"'` + "\n  b.yaml: |\n    %TAG ! tag:x,2000:\n    ---\n    a: 1")},
 		{name: "ignore on the broken line", text: configMap("a.yaml: 'a: b: c # manifest-guard: ignore yaml-invalid'")},

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -122,7 +123,7 @@ func TestRuleExamples(t *testing.T) {
 	}
 	for _, rule := range slices.DeleteFunc(rules.All(), isChart) {
 		t.Run(rule.Name, func(t *testing.T) {
-			bad := value.File{Name: "m.yaml", Text: keys.Replace(rule.Example.Bad)}
+			bad := value.File{Name: cmp.Or(rule.Example.File, "m.yaml"), Text: keys.Replace(rule.Example.Bad)}
 			if rule.Example.Kustomization != "" {
 				bad.Name, bad.Uses = rule.Example.File, []value.Use{{As: value.EnvFile, Object: value.Object{Kind: "ConfigMap"}}}
 			}

@@ -37,7 +37,7 @@ func TestALargeListIsReadItemByItem(t *testing.T) {
 		"a dash inside a string": {fixture{text: strings.Replace(list, "the value of item 2990,", "'a\n- b' #", 1), finds: finds}, 2900},
 		"an anchor above it":     {fixture{text: "x: &top a\n" + strings.Replace(list, "the value of item 5,", "*top #", 1), finds: finds}, 1},
 		"a broken item":          {fixture{text: strings.Replace(list, "the value of item 2999,", "a: b", 1), finds: drift + ", base64-whitespace warning none, parse-error error none"}, 2900},
-		"signed by SOPS":         {fixture{text: list + "sops: {mac: x}\n", finds: strings.ReplaceAll(finds, "safe", "none")}, 2900},
+		"signed by SOPS":         {fixture{text: list + "sops: {mac: x, encrypted_regex: ^none$}\n", finds: strings.ReplaceAll(finds, "safe", "none")}, 2900},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := c.faulty()

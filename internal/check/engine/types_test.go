@@ -32,7 +32,7 @@ func retypings() []fixture {
 		{name: "number in JSON", file: "m.json", text: `{"apiVersion":"v1","kind":"ConfigMap","data":{"a":` + quoting("1.0") + "}}\n", finds: mistyped},
 		{name: "number in a JSON patch", file: kustomization, finds: mistyped,
 			text: patched("Deployment", "- op: add\n  path: /spec/template/spec/containers/0/args/-\n  value: "+quoting("on"))},
-		{name: "old boolean in a strategic patch", file: kustomization, text: patched("ConfigMap", "data: {a: on}"), finds: "value-type note safe"},
+		{name: "old boolean in a strategic patch", file: kustomization, text: patched("ConfigMap", "{kind: ConfigMap, metadata: {name: a}, data: {a: on}}"), finds: "value-type note safe"},
 		{name: "number as a new tag", file: kustomization, text: "images: [{name: a, newTag: " + quoting("2.20") + "}]\n", finds: mistyped},
 		{name: "file without a header", text: configMap("app.yaml:\n    heat: 1200"), finds: structure},
 		{name: "argument with a colon", text: pod("args:\n    - echo heat: 1200"), finds: structure},
@@ -48,7 +48,7 @@ func retypings() []fixture {
 		{name: "numbers that stay or are amounts", text: release("tag: 2.19\nratio: 0.50\nmaxBytes: 10485760\nuseTag: yes")},
 		{name: "keys that change", text: configMap(quoting("on") + ": a\n  " + quoting("010") + ": b\n  8080: c"), finds: retyped + ", " + retyped},
 		{name: "key and value that both change", text: configMap(quoting("no") + ": " + quoting("1")), finds: retyped + ", " + mistyped},
-		{name: "date in a patch", file: kustomization, text: patched("ConfigMap", "data: {since: "+quoting("2026-01-02")+"}"), finds: retyped},
+		{name: "date in a patch", file: kustomization, text: patched("ConfigMap", "{kind: ConfigMap, metadata: {name: a}, data: {since: "+quoting("2026-01-02")+"}}"), finds: retyped},
 		{name: "date that only kubectl reads", text: configMap("since: 2026-01-02")},
 
 		{name: "mode past the largest", text: mounted("secret: {defaultMode: " + fix("644", "0644") + "}"), finds: "mode-decimal error unsafe"},

@@ -10,7 +10,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
-	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // edge is where a path in a kustomization leads: to a file, to another kustomization, or nowhere.
@@ -159,7 +158,7 @@ func (n *node) followToSource(item *document.Node, name string, use value.Use) {
 		// Whoever builds it by hand is often meant to supply the file.
 		fault.IfDeployed = true
 		// A literal in the wrong list has its value where the path would be.
-		if mayBeValue := strings.Contains(item.Text(), "=") || names.HasToken(path.Base(name)); mayBeValue && fault.Via != nil {
+		if mayBeValue := strings.Contains(item.Text(), "="); mayBeValue && fault.Via != nil {
 			fault.Problem, fault.Remedy = "a secretGenerator names a file that is not there", "correct the path, or move the entry to literals"
 			fault.Excuse = strings.Replace(fault.Excuse, " "+fault.Via[0].Path+" ", " ", 1)
 			fault.Via = nil

@@ -97,7 +97,8 @@ func Close(typed string, all []string) string {
 // IsMistakenFor reports whether one object's name looks like a mistake for another's: a slip, or the same words in another form.
 // Names that differ in a number, or in a word of one letter, are those of two objects in a series.
 func IsMistakenFor(typed, name string) bool {
-	if max(len(typed), len(name)) > maxKey || min(len(typed), len(name)) < len("kiln") {
+	// Any two short words are one slip apart, as app and api are.
+	if longer := max(len(typed), len(name)); longer > maxKey || longer <= len("app") {
 		return false
 	}
 	series := func(s string) []string {
