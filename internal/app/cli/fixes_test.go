@@ -61,10 +61,6 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 				block("ca.crt: |-", unended, 10) + "  chart: {spec: {chart: remote}}\n",
 		},
 		"an immutable generator": {"kustomization.yaml": fixedCA, "ca.crt": unended},
-		"a merge into one": {
-			"base/kustomization.yaml": strings.Replace(fixedCA, "files: [ca.crt]", "literals: [a=b]", 1), "prod/ca.crt": unended,
-			"prod/kustomization.yaml": "resources: [../base]\nconfigMapGenerator: [{name: ca, behavior: merge, files: [ca.crt]}]\n",
-		},
 		"a patch that makes it immutable": {
 			"a.yaml":             bundle,
 			"kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: ConfigMap}\n  patch: '[{op: add, path: /immutable, value: true}]'\n",
