@@ -28,8 +28,9 @@ var fluxSubstitution = &Rule{
 	Silent: "`$X` and `$${X}`. Flux's own variables. Any other name, if some variables come from outside the repository or the " +
 		"expression has a default. Objects with `kustomize.toolkit.fluxcd.io/substitute: disabled`. A `$$` " +
 		"that reads as an escape. Comments, unless they fail the build.",
-	Example:  Example{Bad: sampleSubstituted("${TARGET}"), Good: sampleSubstituted("$${TARGET}")},
-	Document: checkFluxSubstitution,
+	Example:   Example{Bad: sampleSubstituted("${TARGET}"), Good: sampleSubstituted("$${TARGET}")},
+	Document:  checkFluxSubstitution,
+	AsWritten: true,
 }
 
 var (

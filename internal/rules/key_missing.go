@@ -22,9 +22,10 @@ var KeyMissing = &Rule{
 	Silent: "An optional reference. An object that is not in the unit, has no keys, or gets more from " +
 		"the cluster: a service account's token, an injected CA bundle, a copy by a reflector, `dataFrom`. A kustomization with " +
 		"transformers, which are not run. Templates.",
-	Example:  Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},
-	Builds:   checkKeyMissing,
-	Document: checkNestedKeys,
+	Example:   Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},
+	Builds:    checkKeyMissing,
+	Document:  checkNestedKeys,
+	AsWritten: true,
 }
 
 var (

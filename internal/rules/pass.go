@@ -93,9 +93,7 @@ func (p *Pass) Run(rules []*Rule, top *value.Document) []Finding {
 		if d.Err != nil && d.Err != document.ErrTooLarge {
 			p.checkUnparsed(rules, d)
 		}
-		if p.Built == nil {
-			p.checkDocument(rules, d)
-		}
+		p.checkDocument(rules, d)
 		for _, f := range d.Fields {
 			if !f.Unread && !f.Foreign {
 				p.checkField(rules, f)
@@ -121,7 +119,7 @@ func faultyLine(d *value.Document, err *document.SyntaxError) text.Span {
 func (p *Pass) checkDocument(rules []*Rule, d *value.Document) {
 	p.subject = Finding{}
 	for _, p.subject.Rule = range rules {
-		if check := p.subject.Rule.Document; check != nil {
+		if check := p.subject.Rule.Document; check != nil && (p.Built == nil || !p.subject.Rule.AsWritten) {
 			check(p, d)
 		}
 	}

@@ -116,7 +116,7 @@ type Rule struct {
 	Unparsed func(*Pass, *value.Document)
 	// Builds gives what the builds that read a file show as a whole, at its places.
 	Builds func(*deploy.File) []Built
-	// AsWritten says that the rule is about a file's own text, and holds whatever a build makes of that.
+	// AsWritten says that its findings in a file's own text hold whatever a build makes of that. Document then sees no built object.
 	AsWritten bool
 }
 

@@ -20,9 +20,10 @@ var sopsMismatch = &Rule{
 	Cases: []*Case{clearInEncrypted, neverEncrypted, notDecrypted},
 	Silent: "Empty values and placeholders. A file whose comments say what is encrypted. Under a rule of `.sops.yaml` that takes " +
 		"every YAML file, a Secret with no key that names a credential.",
-	Example:  Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
-	Document: checkEncryption,
-	Builds:   inEachBuild[deploy.Object](checkDecryption),
+	Example:   Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
+	Document:  checkEncryption,
+	AsWritten: true,
+	Builds:    inEachBuild[deploy.Object](checkDecryption),
 }
 
 var (

@@ -63,7 +63,9 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 		"app/kustomization.yaml": "resources:\n- pod.yaml\n- map.yaml\n", "app/map.yaml": configMap("settings", "heat: a"),
 		"app/pod.yaml": pod("env: [{name: A, valueFrom: {configMapKeyRef: {name: settings, key: heat}}}]"),
 	}
-	overlay := func(rest string) testkit.Files { return testkit.Files{"prod/kustomization.yaml": "resources: [../app]\n" + rest} }
+	overlay := func(rest string) testkit.Files {
+		return testkit.Files{"prod/kustomization.yaml": "resources: [../app]\n" + rest}
+	}
 	flux := func(sync, entries string) testkit.Files {
 		return testkit.Files{"sync.yaml": sync, "app/map.yaml": configMap("settings", "heat: a\n  "+entries)}
 	}
@@ -103,14 +105,14 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 			with(overlay("replacements:\n- source: {kind: ConfigMap, fieldPath: data.heat}\n  targets: [{select: {kind: Pod}, fieldPaths: [metadata.labels.heat], options: {create: true}}]\n"),
 				"app/map.yaml", configMap("settings", "heat: '80'")), "app/map.yaml:6 value-type", "only in what is built",
 		},
-		"a mount of no volume":   {testkit.Files{"app/pod.yaml": pod("volumeMounts: [{name: data, mountPath: /a}]")}, "app/pod.yaml:9 object-missing", ""},
-		"a volume from a patch":  {with(overlay(patches("", testkit.Object("Pod", "app", "spec: {volumes: [{name: data}]}"))), "app/pod.yaml", pod("volumeMounts: [{name: data, mountPath: /a}]")), "", ""},
-		"another namespace":      {testkit.Files{"app/map.yaml": configMap("settings\n  namespace: a", "heat: a"), "app/pod.yaml": strings.Replace(base["app/pod.yaml"], "spec:", "  namespace: b\nspec:", 1)}, "app/pod.yaml:10 object-missing", "namespace a"},
-		"one of a series":        {testkit.Files{"app/map.yaml": configMap("settings-2", "heat: a")}, "", ""},
-		"an unlisted source":     {with(listing("release.yaml", helmRelease("potters", "")), "app/source.yaml", helmRepository("potters")), "app/release.yaml:4 object-missing", "app/source.yaml"},
+		"a mount of no volume":    {testkit.Files{"app/pod.yaml": pod("volumeMounts: [{name: data, mountPath: /a}]")}, "app/pod.yaml:9 object-missing", ""},
+		"a volume from a patch":   {with(overlay(patches("", testkit.Object("Pod", "app", "spec: {volumes: [{name: data}]}"))), "app/pod.yaml", pod("volumeMounts: [{name: data, mountPath: /a}]")), "", ""},
+		"another namespace":       {testkit.Files{"app/map.yaml": configMap("settings\n  namespace: a", "heat: a"), "app/pod.yaml": strings.Replace(base["app/pod.yaml"], "spec:", "  namespace: b\nspec:", 1)}, "app/pod.yaml:10 object-missing", "namespace a"},
+		"one of a series":         {testkit.Files{"app/map.yaml": configMap("settings-2", "heat: a")}, "", ""},
+		"an unlisted source":      {with(listing("release.yaml", helmRelease("potters", "")), "app/source.yaml", helmRepository("potters")), "app/release.yaml:4 object-missing", "app/source.yaml"},
 		"a source in other words": {listing("release.yaml", helmRelease("kiln-charts", "")+"---\n"+helmRepository("kiln")), "app/release.yaml:4 object-missing", "Write kiln"},
-		"a source made by hand":  {listing("release.yaml", helmRelease("potters", "")+"---\n"+helmRepository("glazes")), "", ""},
-		"a key for valuesFrom":   {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings, optional: true}]")), "app/release.yaml:4 key-missing", "values.yaml"},
+		"a source made by hand":   {listing("release.yaml", helmRelease("potters", "")+"---\n"+helmRepository("glazes")), "", ""},
+		"a key for valuesFrom":    {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings, optional: true}]")), "app/release.yaml:4 key-missing", "values.yaml"},
 
 		"a variable that is a boolean": {flux(substituting("A: 'yes'"), "b: ${A}"), "app/map.yaml:7 value-type", "sync.yaml"},
 		"a variable with its quotes":   {flux(substituting(`A: '"80"'`), "b: ${A}"), "", ""},
@@ -134,7 +136,7 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 			testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), "app/kustomization.yaml": "resources: [pod.yaml, map.yaml]\nimages: [{name: app, newTag: 1.10}]\n"},
 			"app/kustomization.yaml:2 value-type", `"fix": "unsafe"`,
 		},
-		"a path of an artifact": {testkit.Files{"sync.yaml": strings.Replace(testkit.Sync("app", "path: ./gone"), "GitRepository", "OCIRepository", 1)}, "", "not one of this repository"},
+		"a path of an artifact":                 {testkit.Files{"sync.yaml": strings.Replace(testkit.Sync("app", "path: ./gone"), "GitRepository", "OCIRepository", 1)}, "", "not one of this repository"},
 		"a listed file that the source ignores": {testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), ".sourceignore": "pod.yaml\n"}, "app/kustomization.yaml:2 build-error", ".sourceignore"},
 
 		"decryption from a parent": {
@@ -143,9 +145,9 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 				"syncs/app.yaml": testkit.Sync("app", "path: ./secrets"), "secrets/a.yaml": secret("a: '" + ciphertext + "'" + signature),
 			}, "", "",
 		},
-		"no decryption":           {testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./secrets"), "secrets/a.yaml": secret("a: '" + ciphertext + "'" + signature)}, "sync.yaml:4 sops-mismatch", ""},
-		"a value added by hand":   {testkit.Files{"a.yaml": secret("a: '" + ciphertext + "'\n  b: '73190482'" + signature)}, "a.yaml:7 sops-mismatch", ""},
-		"a Secret that is covered": {testkit.Files{".sops.yaml": "creation_rules: [{path_regex: sops.yaml$}]\n", "a.sops.yaml": secret("pin: '73190482'")}, "a.sops.yaml:6 sops-mismatch", ""},
+		"no decryption":                 {testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./secrets"), "secrets/a.yaml": secret("a: '" + ciphertext + "'" + signature)}, "sync.yaml:4 sops-mismatch", ""},
+		"a value added by hand":         {testkit.Files{"a.yaml": secret("a: '" + ciphertext + "'\n  b: '73190482'" + signature)}, "a.yaml:7 sops-mismatch", ""},
+		"a Secret that is covered":      {testkit.Files{".sops.yaml": "creation_rules: [{path_regex: sops.yaml$}]\n", "a.sops.yaml": secret("pin: '73190482'")}, "a.sops.yaml:6 sops-mismatch", ""},
 		"settings under a rule for all": {testkit.Files{".sops.yaml": "creation_rules: [{age: a}]\n", "a.yaml": secret("region: north")}, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -209,7 +211,7 @@ func TestBuildsThatMultiplyStopAtALimit(t *testing.T) {
 		components[fmt.Sprint("l", level, "/kustomization.yaml")] = fmt.Sprint(component, "components: [../l", level-1, ", ../l", level-1, "/]\n")
 	}
 	for name, files := range map[string]testkit.Files{"objects": bases, "components": components} {
-		if output, status := run(t, files, "--verbose"); status != exitClean || !strings.Contains(output, " "+name+", and the rest are not") {
+		if output, status := run(t, files, "--verbose"); status != exitClean || !strings.Contains(output, "000 "+name) {
 			t.Errorf("status %d for %s:\n%s", status, name, output)
 		}
 	}

@@ -90,7 +90,7 @@ func (p *pass) isDeployed(f *rules.Finding, v *builtVerdicts) bool {
 		}
 	}
 	seen, faulty := v.seen[anchor], v.faulty[fault{anchor, f.Case}]
-	if faulty >= seen || f.Case.AsWritten || f.Rule.Document != nil {
+	if faulty >= seen || f.Case.AsWritten {
 		return true
 	}
 	f.Refusal = errSoundBuilt

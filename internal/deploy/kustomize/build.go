@@ -10,7 +10,7 @@ import (
 
 // The limits of one kustomization. Bases that list each other twice double their objects at each level, and components their work.
 const (
-	maxObjects    = 50_000
+	maxObjects    = 20_000
 	maxComponents = 1000
 )
 
@@ -20,6 +20,7 @@ type accumulation struct {
 	resources  []resource
 	config     config
 	components int
+	isTooLarge bool
 	// bases stay at hand for other builds while this one is.
 	bases []*accumulation
 }
@@ -81,9 +82,17 @@ func (a *accumulation) addResource(n *node, item *document.Node) {
 	}
 }
 
+// size counts all that a kustomization passes on, since any of it can double.
+func (a *accumulation) size() int {
+	return len(a.resources) + len(a.Dropped) + len(a.Faults) + len(a.Gaps) + len(a.Selectors)
+}
+
 func (a *accumulation) addBase(base *accumulation, item *document.Node) {
-	if len(a.resources)+len(base.resources) > maxObjects {
-		a.Skip(deploy.Gap{Path: deploy.At(item).Path, Reason: fmt.Sprintf("it has over %d objects, and the rest are not built", maxObjects), Limit: true})
+	if a.isTooLarge || base.isTooLarge || a.size()+base.size() > maxObjects {
+		reason := fmt.Sprintf("it is not built, since it has over %d objects", maxObjects)
+		*a = accumulation{isTooLarge: true}
+		a.Opaque = true
+		a.Skip(deploy.Gap{Path: deploy.At(item).Path, Reason: reason, Limit: true})
 		return
 	}
 	a.Include(&base.Output)
@@ -156,7 +165,7 @@ func repeated(first, second resource) deploy.Fault {
 	at, other := second.Place(), first.Place()
 	via := []deploy.Place{deploy.At(first.entry), deploy.At(second.entry)}
 	if at == other {
-		return deploy.Fault{At: via[1], Via: append(via[:1], at), Problem: second.String() + " of " + at.Path + " comes into the build twice", Remedy: "list it once"}
+		return deploy.Fault{At: via[1], Via: []deploy.Place{via[0], at}, Problem: second.String() + " of " + at.Path + " comes into the build twice", Remedy: "list it once"}
 	}
 	where := "this file"
 	if other.Path != at.Path {

@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -158,7 +160,8 @@ func (n *node) followToSource(item *document.Node, name string, use value.Use) {
 		// Whoever builds it by hand is often meant to supply the file.
 		fault.IfDeployed = true
 		// A literal in the wrong list has its value where the path would be.
-		if mayBeValue := strings.Contains(item.Text(), "="); mayBeValue && fault.Via != nil {
+		_, _, err := repo.Resolve(n.graph.repository, repo.Join(n.dir, name))
+		if strings.Contains(item.Text(), "=") && errors.Is(err, fs.ErrNotExist) && fault.Via != nil {
 			fault.Problem, fault.Remedy = "a secretGenerator names a file that is not there", "correct the path, or move the entry to literals"
 			fault.Excuse = strings.Replace(fault.Excuse, " "+fault.Via[0].Path+" ", " ", 1)
 			fault.Via = nil
