@@ -204,3 +204,14 @@ var (
 func isRecordedByTests(name, content string) bool {
 	return testFolder().MatchString(name) && helmMark().MatchString(content)
 }
+
+// isCommonField reports whether so many types have a field of that name that a newer release may add it to any.
+func isCommonField(name string) bool {
+	const common = "name namespace kind group type key value path port host url mode enabled timeout interval labels annotations selector resources"
+	return slices.Contains(strings.Fields(common), name) || text.EndsInAny(name, "Ref Name Selector Policy")
+}
+
+var unfilledWord = text.Pattern(`[A-Z]{3}|(^|[-_.])[A-Z]+([-_.]|$)|__|[$%@<{(\[*?]`)
+
+// awaitsReplacement reports whether a name has a word in capitals or a sign, for which sed or a replacement may look.
+func awaitsReplacement(name string) bool { return unfilledWord().MatchString(name) }

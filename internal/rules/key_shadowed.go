@@ -16,7 +16,7 @@ var keyShadowed = &Rule{
 	Why: "kubectl and Helm silently keep the last of two equal keys, even with `--validate=strict`, and `stringData` " +
 		"silently wins over `data`. Whoever edits the other copy changes nothing. This counts for any mapping " +
 		"of an object, a kustomization, Helm values or embedded YAML.",
-	Cases: []*Case{keyTwice, sectionTwice, alsoStringData, alsoBinaryData, missingSeparator, variableTwice},
+	Cases: []*Case{keyTwice, sectionTwice, alsoStringData, alsoBinaryData, missingSeparator, variableTwice, alsoValuesObject},
 	Silent: "Keys in different branches of a template, or with an action between them that prints whole lines. A key that overrides a merged (`<<`) one. A null, which patches use to delete a key. " +
 		"A variable whose first value a `$(NAME)` uses.",
 	Example: Example{
@@ -64,6 +64,12 @@ var (
 		Consequence: "the last value wins, and server-side apply, as in Flux and Helm 4, rejects the object",
 		Remedy:      "keep only one",
 	}
+	alsoValuesObject = &Case{
+		Severity: Warning, When: "Argo CD's `values` beside `valuesObject`",
+		Headline:    "stands beside valuesObject",
+		Consequence: "Argo CD uses only valuesObject, and silently drops all of these values",
+		Remedy:      "move them into valuesObject",
+	}
 )
 
 func checkKeyShadowed(p *Pass, f *value.Field) {
@@ -71,18 +77,30 @@ func checkKeyShadowed(p *Pass, f *value.Field) {
 		return
 	}
 	checkRepeatedKeys(p, f)
-	if f.Type.Role == schema.EnvList {
+	if f.Type.Role == schema.EnvList || f.Type.Role == schema.ChartEnvList {
 		checkRepeatedVariables(p, f)
 	}
 	if f.HasEntries() {
 		checkOtherSection(p, f)
+	}
+	if f.Type.Role == schema.ArgoHelm {
+		checkValuesObject(p, f)
+	}
+}
+
+// checkValuesObject follows ValuesYAML of Argo CD, for which even an empty mapping takes the place of values.
+func checkValuesObject(p *Pass, helm *value.Field) {
+	values, object := helm.Get("values"), helm.Get("valuesObject")
+	if values != nil && object != nil && !isNull(object) && strings.TrimSpace(values.Node.Text()) != "" {
+		reportShadowed(p, Finding{Case: alsoValuesObject, Field: values, Related: object})
 	}
 }
 
 func reportShadowed(p *Pass, found Finding) {
 	d, first, second := found.Field.Doc, found.Related.Key, found.Field.Key
 	// An action between the two may print the start of another item or object.
-	isParted := d.Template != nil && d.Template.PrintsLinesIn(d.InOuter(text.Span{Start: first.Span.Start, End: second.Span.Start}))
+	between := text.Span{Start: min(first.Span.Start, second.Span.Start), End: max(first.Span.Start, second.Span.Start)}
+	isParted := d.Template != nil && d.Template.PrintsLinesIn(d.InOuter(between))
 	// A built object's keys may be those of several documents, and are in no branch.
 	if !isParted && (p.Built != nil || !d.Tree.BranchesBetween(first, second)) {
 		p.Report(found)

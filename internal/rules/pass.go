@@ -23,6 +23,8 @@ type Finding struct {
 	Repaired string
 	// Spelling is set where the fix changes a scalar's type.
 	Spelling document.Spelling
+	// Move is set in place of Repaired, where the fix moves keys.
+	Move *value.Move
 	// Related is another field that an ignore comment for this finding may stand by.
 	Related *value.Field
 	// Via are the places in other files that have a part in the finding.
@@ -80,6 +82,7 @@ type Pass struct {
 	// Gaps say what the rules could not check.
 	Gaps []string
 
+	searches int // for what a dropped key meant
 	findings []Finding
 	subject  Finding // what the running rule looks at
 }
@@ -146,7 +149,7 @@ func (p *Pass) checkField(rules []*Rule, f *value.Field) {
 func (p *Pass) Report(found Finding) {
 	s := &p.subject
 	if found.In != nil {
-		found.Field = found.In.Field
+		found.Field = cmp.Or(found.Field, found.In.Field)
 	}
 	found.Rule, found.Field, found.In = s.Rule, cmp.Or(found.Field, s.Field), cmp.Or(found.In, s.In)
 	switch {

@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
@@ -55,7 +58,13 @@ func isDeployed(f *value.Field) bool {
 	return f.Object != nil || f.Doc.Declared || f.Doc.Layer == value.YAML
 }
 
-func needsString(f *value.Field) bool { return f.Type.Scalar.IsString() && !f.Type.InValues }
+// needsString goes by the type's own schema where that is known, and else by the place's likeness to one that is.
+func needsString(f *value.Field) bool {
+	if f.Type.Shape.Known() {
+		return f.Type.Shape.Types() == schema.Strings
+	}
+	return f.Type.Scalar.IsString() && !f.Type.InValues
+}
 
 // isRespelt reports whether kustomize reads a field as YAML 1.2 and writes it anew. A JSON patch is read as 1.1.
 func isRespelt(p *Pass, f *value.Field) bool {
@@ -75,4 +84,42 @@ func isOwnAnnotation(f *value.Field) bool {
 		return false
 	}
 	return f.Object == nil || f.Object == f.Outermost()
+}
+
+func isNull(f *value.Field) bool {
+	return f.Node.Kind == document.Scalar && f.Node.Type == document.Null && !f.Node.Templated
+}
+
+// isLaidOutByAction reports whether an action prints lines between a field and the key above it, which may then not be its parent.
+func isLaidOutByAction(f *value.Field) bool {
+	if f.Doc.Template == nil || f.Parent == nil {
+		return false
+	}
+	holder := f.Parent
+	for holder.Key == nil && holder.Parent != nil {
+		holder = holder.Parent
+	}
+	between := text.Span{End: cmp.Or(f.Key, f.Node).Span.Start}
+	if holder.Key != nil {
+		between.Start = holder.Key.Span.Start
+	}
+	return f.Doc.Template.PrintsLinesIn(f.Doc.InOuter(between))
+}
+
+// takes reports whether a place takes the type of a node, which is no null.
+func takes(shape schema.Shape, n *document.Node) bool {
+	has := schema.Strings
+	switch {
+	case n.Kind == document.Mapping:
+		has = schema.Mappings
+	case n.Kind == document.Sequence:
+		has = schema.Lists
+	case n.Type == document.Boolean:
+		has = schema.Booleans
+	case n.IsWhole():
+		has = schema.Integers
+	case n.Type == document.Number:
+		has = schema.Fractions
+	}
+	return shape.Types()&has != 0
 }

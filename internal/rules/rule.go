@@ -56,6 +56,10 @@ func All() []*Rule {
 		sopsMismatch,
 		ValueUnread,
 		TemplateDefault,
+		keyDropped,
+		scriptInvalid,
+		argumentLost,
+		valueRefused,
 	}
 }
 

@@ -4,26 +4,27 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 var valueType = &Rule{
 	Name:    "value-type",
-	Summary: "A number, boolean or mapping where a string is needed",
-	Why: "YAML gives `8080`, `1.10` and `yes` a type of their own, and Kubernetes does not turn them back into strings. This " +
-		"counts for env values, `args` and `command`, ConfigMap and `stringData` entries, labels, annotations and selectors, " +
-		"also in the pod templates of custom resources, and for the strings of Flux, Argo CD and kustomize.",
-	Cases: []*Case{notAString, stringByKustomize, changedByFlux, stringByFlux, notAScalar},
-	Silent: "Helm values, which the chart may quote. A null. Templates and placeholders that only look like a mapping, and the " +
-		"instructions of a patch or a policy. Any other type error: this is no schema validator.",
+	Summary: "A value of another type than its field takes",
+	Why: "YAML gives `8080`, `1.10` and `yes` a type of their own, and Kubernetes converts nothing: neither a number to a string, " +
+		"nor `\"80\"` to a number, nor a mapping to a list. This counts for every field of a [known kind](kinds.md). In any other it counts " +
+		"for env values, `args` and `command`, labels, annotations and selectors, and in a kustomization for its strings.",
+	Cases: []*Case{notAString, stringByKustomize, changedByFlux, stringByFlux, notAScalar, quotedLiteral, booleanByKubectl, otherType},
+	Silent: "Helm values, which the chart may quote. A null, a `status` and a `description`. Placeholders, encrypted values, templates that only look like a mapping, " +
+		"and the instructions of a patch or a policy. A value of the right type that is out of range.",
 	Example: Example{Bad: sampleConfigMap("PORT: 8080"), Good: sampleConfigMap(`PORT: "8080"`)},
 	Field:   checkValueType,
 }
 
 var (
 	notAString = &Case{
-		Severity: Error, Fix: Safe, When: "a number or a boolean",
+		Severity: Error, Fix: Safe, When: "a number or a boolean for a string",
 		Headline:    "is read as {reading}, where a string is needed",
 		Consequence: "{reader} rejects it",
 		Remedy:      "quote it",
@@ -35,15 +36,43 @@ var (
 		Remedy:      "quote it",
 	}
 	notAScalar = &Case{
-		Severity: Error, When: "a mapping or a list",
+		Severity: Error, When: "a mapping or a list for a string",
 		Headline:    "is {reading}, where a string is needed",
 		Consequence: "{reader} rejects it",
+		Remedy:      "{advice}",
+	}
+	quotedLiteral = &Case{
+		Severity: Error, Fix: Safe, When: "an integer, `true` or `false` in quotes",
+		Headline:    "is a string, where {needed} is needed",
+		Consequence: "the API server rejects it",
+		Remedy:      "remove the quotes",
+	}
+	booleanByKubectl = &Case{
+		Severity: Error, Fix: Safe, AsWritten: true, When: "`yes` and its like for a boolean, in a file that kustomize builds",
+		Headline:    "is a string to kustomize, where a boolean is needed",
+		Consequence: "the API server rejects it",
+		Remedy:      "write true or false",
+	}
+	otherType = &Case{
+		Severity: Error, When: "any other type, such as a mapping for a list",
+		Headline:    "is {reading}, where {needed} is needed",
+		Consequence: "the API server rejects it",
 		Remedy:      "{advice}",
 	}
 )
 
 func checkValueType(p *Pass, f *value.Field) {
-	if !needsString(f) || (f.Node.Kind == document.Scalar && f.Node.Type == document.String) {
+	switch {
+	case needsString(f):
+		checkString(p, f)
+	case f.Type.Shape.Known() && !isNull(f):
+		checkOtherType(p, f)
+	}
+}
+
+func checkString(p *Pass, f *value.Field) {
+	// The rules on base64 have the scalars of their fields.
+	if f.Node.Kind == document.Scalar && (f.Node.Type == document.String || f.Type.Decoder.IsBase64()) {
 		return
 	}
 	words := Words{"reader": "the API server"}
@@ -70,23 +99,86 @@ func typeName(n *document.Node) string {
 	return "number"
 }
 
-func reportCollection(p *Pass, f *value.Field, words Words) {
+// isOthersSyntax reports whether a collection is what YAML makes of a template, or has an instruction to another tool.
+func isOthersSyntax(f *value.Field) bool {
 	// {{ x }} and [[ x ]] parse as a collection in a collection, and a key such as $patch is left unread.
-	isSyntax := func(child *value.Field) bool {
+	return f.Node.Templated || slices.ContainsFunc(f.Children, func(child *value.Field) bool {
 		if child.Key == nil {
-			return child.Unread || child.Node.Kind == document.Sequence || isDelimited(child.Node.Value)
+			isBracketed := len(f.Children) == 1 && child.Value != nil && child.Value.IsStandIn() // as in [PROJECT]
+			return child.Unread || child.Node.Kind == document.Sequence || isDelimited(child.Node.Value) || isBracketed || isLaidOutByAction(child)
 		}
-		return child.Unread || child.Key.Resolved().Kind != document.Scalar || isDelimited(child.Name)
-	}
-	if f.Type.Scalar == schema.LooseString || f.Node.Templated || slices.ContainsFunc(f.Children, isSyntax) {
+		return child.Unread || child.Key.Resolved().Kind != document.Scalar || isDelimited(child.Name) || isLaidOutByAction(child)
+	})
+}
+
+func reportCollection(p *Pass, f *value.Field, words Words) {
+	if (f.Type.Scalar == schema.LooseString && !f.Type.Shape.Known()) || isOthersSyntax(f) || isLaidOutByAction(f) {
 		return
 	}
-	words["reading"], words["advice"] = "a mapping", "quote it, or put | after the key"
-	if f.Node.Kind == document.Sequence {
-		words["reading"] = "a list"
-	}
+	words["reading"], words["advice"] = readingOf(f.Node), "quote it, or put | after the key"
 	if f.Key == nil {
 		words["advice"] = "quote the whole item"
 	}
 	p.Report(Finding{Case: notAScalar, Words: words})
+}
+
+var plainInteger = text.Pattern(`^(0|-?[1-9][0-9]{0,14})$`)
+
+func checkOtherType(p *Pass, f *value.Field) {
+	n, types := f.Node, f.Type.Shape.Types()
+	if types == schema.Booleans && n.IsOldBoolean() && isRespelt(p, f) && !f.Doc.IsPatch() {
+		via, _ := p.Deployed.Kustomized()
+		p.Report(Finding{Case: booleanByKubectl, In: f.Value, Repaired: n.Printed(), Spelling: document.Bare, Via: via})
+	}
+	if takes(f.Type.Shape, n) || isOthersSyntax(f) || isLaidOutByAction(f) || (f.Value != nil && f.Value.IsStandIn()) {
+		return
+	}
+	found := Finding{Case: otherType, In: f.Value, Words: Words{"reading": readingOf(n), "needed": neededOf(types), "advice": adviceForType(f)}}
+	isLiteral := (types == schema.Booleans && (n.Value == "true" || n.Value == "false")) || (types&schema.Integers != 0 && plainInteger().MatchString(n.Value))
+	switch {
+	case isLiteral && (n.Style == document.SingleQuoted || n.Style == document.DoubleQuoted) && f.Type.Scalar != schema.FileMode:
+		found.Case, found.Repaired, found.Spelling = quotedLiteral, n.Value, document.Bare
+	case n.Type == document.Number && types&schema.Strings != 0:
+		found.Words["advice"] = "quote it, or write a whole number"
+	}
+	p.Report(found)
+}
+
+func readingOf(n *document.Node) string {
+	switch {
+	case n.Kind == document.Mapping:
+		return "a mapping"
+	case n.Kind == document.Sequence:
+		return "a list"
+	case n.Type == document.String:
+		return "a string"
+	case n.Type == document.Number && !n.IsWhole():
+		return "a fraction"
+	}
+	return "a " + typeName(n)
+}
+
+func neededOf(types schema.Types) string {
+	return map[schema.Types]string{
+		schema.Mappings: "a mapping", schema.Lists: "a list", schema.Booleans: "a boolean", schema.Integers: "an integer",
+		schema.Integers | schema.Fractions:                  "a number",
+		schema.Integers | schema.Strings:                    "an integer or a string",
+		schema.Integers | schema.Fractions | schema.Strings: "a quantity",
+	}[types]
+}
+
+func adviceForType(f *value.Field) string {
+	switch shape := f.Type.Shape; {
+	case shape.Types() == schema.Lists && shape.Item().Has("name") && !fits(f, shape.Item()):
+		return "write each as an item that starts with - name:"
+	case shape.Types() == schema.Lists:
+		return "put a - before each item"
+	case shape.Types() == schema.Mappings && f.Node.Kind == document.Sequence:
+		return "write its keys with no - before them"
+	case shape.Types() == schema.Mappings:
+		return "write it as key: value, with a space after the colon"
+	case shape.Types() == schema.Booleans:
+		return "write true or false"
+	}
+	return "write " + neededOf(f.Type.Shape.Types())
 }

@@ -22,6 +22,9 @@ type Field struct {
 	Children []*Field
 	Value    *Value // of a scalar
 
+	// PointsInto is the shape of the target, for the path of a JSON patch's operation.
+	PointsInto schema.Shape
+
 	// Overrides is the earlier entry of the same mapping with the same key.
 	Overrides *Field
 	// Unread marks a field that is not to be checked: it is overridden, templated, an example or SOPS's own.
@@ -122,6 +125,17 @@ func (f *Field) alignment() *document.Alignment {
 		f.aligned = f.Doc.Tree.Align(f.Node)
 	}
 	return f.aligned
+}
+
+// IsShared reports whether an alias may stand for the field, or for one around it.
+func (f *Field) IsShared() bool {
+	for ; f.Parent != nil; f = f.Parent {
+		isMerged := f.Key != nil && !slices.Contains(f.Parent.Node.Children, f.Key)
+		if isMerged || f.Parent.Node.Anchored {
+			return true
+		}
+	}
+	return false
 }
 
 // KeyValue is the field's key as a value, which a change can be made to.

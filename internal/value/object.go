@@ -12,6 +12,7 @@ import (
 // Object is a Kubernetes object: at the top of a document, nested in it, or made by a generator.
 type Object struct {
 	Group, Kind     string
+	Version         string // empty if it is not known
 	Name, Namespace string
 	Type            string // of a Secret
 	// Kustomization is the path of the file whose generator makes the object.
@@ -111,9 +112,9 @@ func identify(n *document.Node, list *Object) *Object {
 	o := &Object{Kind: kind.Text()}
 	if kind == nil {
 		o.Kind = strings.TrimSuffix(list.Kind, "List")
-		o.Group = list.Group
+		o.Group, o.Version = list.Group, list.Version
 	}
-	if o.Kind == "" || strings.Contains(o.Kind, "{{") || (kind != nil && branchDecidesKind(n, kind)) {
+	if o.Kind == "" || strings.Contains(o.Kind, "{{") || (kind != nil && branchDecides(n, "kind")) {
 		return nil
 	}
 	version, metadata := n.Get("apiVersion"), n.Get("metadata")
@@ -128,6 +129,9 @@ func identify(n *document.Node, list *Object) *Object {
 	case group != "v1" && group != "":
 		o.Group = unknownGroup
 	}
+	if version != nil && !branchDecides(n, "apiVersion") {
+		o.Version = version.Text()[strings.IndexByte(version.Text(), '/')+1:]
+	}
 	o.Name, o.Namespace = metadata.Get("name").Text(), metadata.Get("namespace").Text()
 	if secretType := n.Get("type"); secretType != nil && (kind == nil || secretType.Branch == kind.Branch) {
 		o.Type = secretType.Text()
@@ -135,10 +139,11 @@ func identify(n *document.Node, list *Object) *Object {
 	return o
 }
 
-// branchDecidesKind reports whether a template gives the object another kind in another branch.
-func branchDecidesKind(n, kind *document.Node) bool {
+// branchDecides reports whether a template gives a key another value in another branch.
+func branchDecides(n *document.Node, name string) bool {
+	last := n.Get(name)
 	for key, value := range n.Pairs() {
-		if key.Value == "kind" && value.Value != kind.Value && value.Branch != kind.Branch {
+		if key.Value == name && value.Value != last.Value && value.Branch != last.Branch {
 			return true
 		}
 	}

@@ -12,6 +12,7 @@ func (w *walker) walkPatch(target Object) {
 	w.target = &target
 	w.doc.Targets = append(w.doc.Targets, target)
 	w.targetType, _ = target.typeIn(w.schema, nil)
+	w.targetType.Shape = w.schema.TargetShape(target.Group, target.Version, target.Kind)
 	for _, n := range w.roots() {
 		top := &Field{Node: n}
 		if n.Kind == document.Mapping {
@@ -29,7 +30,13 @@ func (w *walker) isTypedByTarget(f *Field) bool {
 // typeOperation gives the value of a JSON patch's operation the type of the place that its path names.
 func (w *walker) typeOperation(entry *Field) {
 	operation := entry.Parent
-	if w.target == nil || entry.Name != "value" || operation.Key != nil || operation.Parent == nil || operation.Parent.Parent != nil {
+	if w.target == nil || operation.Key != nil || operation.Parent == nil || operation.Parent.Parent != nil {
+		return
+	}
+	if entry.Name == "path" {
+		entry.PointsInto = w.targetType.Shape
+	}
+	if entry.Name != "value" {
 		return
 	}
 	entry.Type = w.targetType
@@ -37,10 +44,10 @@ func (w *walker) typeOperation(entry *Field) {
 	for _, token := range tokens {
 		entry.Name = token
 		index, err := strconv.Atoi(token)
-		if item := entry.Type.Item(max(index, 0)); (err == nil || token == "-") && item.Known() {
+		if item := entry.Type.Item(max(index, 0)); (err == nil || token == "-") && (item.Known() || item.Shape.Known()) {
 			entry.Type = item
 		} else {
-			entry.Type = entry.Type.Key(entry.Name)
+			entry.Type = entry.Type.Key(token)
 		}
 	}
 	// A test compares its value, which has to stay as the target has it. The other operations ignore theirs.

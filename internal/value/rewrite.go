@@ -16,6 +16,8 @@ type Change struct {
 	Text  string
 	// Spelling gives a scalar another type.
 	Spelling document.Spelling
+	// Move is set in place of Text, for a change to the layout of a document in the value.
+	Move *Move
 
 	// Edit is to the file. Changes under the same base64 share one.
 	Edit    *text.Edit
@@ -32,7 +34,7 @@ var (
 // Rewrite carries changes to the values in a document of the file outward. Each document on the way is read
 // again with all its edits made: the targets hold their new texts, and all else is as it was.
 func (d *Document) Rewrite(changes []*Change) {
-	r := rewriter{own: map[*Value]*Change{}, changed: map[*Document][]*Value{}, reached: map[*Value]bool{}}
+	r := rewriter{own: map[*Value]*Change{}, changed: map[*Document][]*Value{}, moves: map[*Document][]*Change{}, reached: map[*Value]bool{}}
 	for _, change := range changes {
 		r.add(change)
 	}
@@ -47,11 +49,16 @@ func (d *Document) Rewrite(changes []*Change) {
 type rewriter struct {
 	own     map[*Value]*Change
 	changed map[*Document][]*Value // the scalars with a change in them
+	moves   map[*Document][]*Change
 	reached map[*Value]bool
 }
 
 func (r *rewriter) add(change *Change) {
-	r.own[change.Value] = cmp.Or(r.own[change.Value], change)
+	if change.Move != nil {
+		r.moves[change.Move.Doc] = append(r.moves[change.Move.Doc], change)
+	} else {
+		r.own[change.Value] = cmp.Or(r.own[change.Value], change)
+	}
 	for v := change.Value; v.Outer != nil && !r.reached[v]; v = v.Outer {
 		r.reached[v] = true
 		if v.IsScalar() {
@@ -145,8 +152,9 @@ func (r *rewriter) inDocument(d *Document) []carried {
 			proposals = append(proposals, p)
 		}
 	}
+	// The lines that move may hold a scalar that changes, so moves wait for a round with no other edit.
 	if len(proposals) == 0 {
-		return nil
+		return d.move(r.moves[d])
 	}
 	if err := d.lock(); err != nil {
 		refuse(changesOf(flatten(proposals)), err)

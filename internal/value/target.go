@@ -10,6 +10,7 @@ import (
 // Target is the object that a patch's target selects. Its kind is empty if that is left open.
 func Target(target *document.Node) Object {
 	return Object{
-		Group: cmp.Or(target.Get("group").Text(), schema.AnyGroup), Kind: target.Get("kind").Text(), Name: target.Get("name").Text(),
+		Group: cmp.Or(target.Get("group").Text(), schema.AnyGroup), Version: target.Get("version").Text(),
+		Kind: target.Get("kind").Text(), Name: target.Get("name").Text(),
 	}
 }

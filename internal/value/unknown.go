@@ -41,6 +41,9 @@ func (v *Value) AwaitsValue() bool {
 	return v.Unknown() || v.Value.Unknown() || capitals().MatchString(v.Text)
 }
 
+// IsStandIn is AwaitsValue for a place that takes no text at all, where any word that asks to be replaced counts.
+func (v *Value) IsStandIn() bool { return v.AwaitsValue() || standIn().MatchString(v.Text) }
+
 // inForeignTemplate reports whether a tool other than Go's templates reads the object first, and may encode its values.
 func (f *Field) inForeignTemplate() bool {
 	if f.Doc.Template != nil {

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
@@ -19,13 +20,14 @@ const (
 // reader holds what the documents of one file share.
 type reader struct {
 	schema *schema.Schema
+	part   Part
 	budget int
 	// nodes are those that may yet be parsed in the strings of a rendering. Any other file has no such limit.
 	nodes int
 }
 
 func newReader(s *schema.Schema, file *File) *reader {
-	r := &reader{schema: s, budget: repeatBudget + len(file.Text), nodes: math.MaxInt}
+	r := &reader{schema: s, part: file.Part, budget: repeatBudget + len(file.Text), nodes: math.MaxInt}
 	if file.Part == ChartRendering {
 		r.nodes = document.MaxRenderedNodes
 	}
@@ -206,8 +208,36 @@ func (w *walker) findObject(f *Field) {
 	}
 	o.Field, f.Object = f, o
 	if !w.isTypedByTarget(f) {
+		t.Shape = w.shapeOf(f)
 		f.Type = t
 	}
+}
+
+// shapeOf is that of an object, where it is certain that the API server gets all its keys.
+func (w *walker) shapeOf(f *Field) schema.Shape {
+	shape := w.schema.Shape(f.Object.Group, f.Object.Version, f.Object.Kind)
+	isNested := f.Parent != nil && listOf(f) == nil
+	switch {
+	case isNested && f.Type.Shape.IsClosed():
+		return f.Type.Shape
+	// A chart takes settings of its own beside a kind, and passes on only the items of a list such as extraObjects.
+	case f.Type.InValues && (f.Key != nil || (f.Parent == nil && !w.isOnlyNamedValues(f, shape))):
+		return schema.Shape{}
+	case isNested && (f.Node.Get("metadata") == nil || (f.Key != nil && w.doc.Values)):
+		return schema.Shape{}
+	}
+	// What is left is a patch's target, for one that gives no version of its own.
+	return cmp.Or(shape, f.Type.Shape)
+}
+
+// isOnlyNamedValues reports whether a file that is named as Helm values holds an object, such as a ConfigMap with them.
+func (w *walker) isOnlyNamedValues(top *Field, shape schema.Shape) bool {
+	for key := range top.Node.Pairs() {
+		if !shape.Has(key.Value) {
+			return false
+		}
+	}
+	return w.part != ChartValues && w.doc.Layer == "" && top.Object.Name != ""
 }
 
 func (w *walker) sequence(f *Field) {

@@ -15,6 +15,8 @@ type fixture struct {
 	name, text, finds string
 	file              string
 	uses              []value.Use
+	// needsKind says that the findings rest on the object's type, which it has not as Helm values.
+	needsKind bool
 }
 
 func (f fixture) side(keep, drop string) value.File {
@@ -53,6 +55,7 @@ func fixtures() []fixture {
 	for _, group := range [][]fixture{
 		structures(), base64Fields(), jsonValues(), decodedValues(), scripts(), templates(), ignoreComments(), generated(), embedded(), aliases(), corrections(), envFiles(),
 		retypings(), repeats(), folds(), quotes(), references(), substitutions(), servedPairs(),
+		needingKinds(droppedKeys(), movedKeys(), otherTypes(), refusedValues()), brokenScripts(),
 	} {
 		all = append(all, group...)
 	}
@@ -71,20 +74,20 @@ func structures() []fixture {
 		{name: "flow", text: "{apiVersion: v1, kind: 'Secret', data: {a: " + driftFix + ", b: YQ==}}\n", finds: drift},
 		{name: "flow PEM", text: "{ca: " + fix(`"`+strings.ReplaceAll(ca, "\n", " ")+`"`, strconv.Quote(ca)) + "}\n", finds: "pem-folded error safe"},
 		{name: "JSON", file: "m.JSON", finds: drift,
-			text: `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a\/\ud83d\ude00"},"data":{"a":` + driftFix + "}}\n"},
+			text: `{"apiVersion":"v1","kind":"Secret","type":"a\/\ud83d\ude00","data":{"a":` + driftFix + "}}\n"},
 		{name: "JSON values in a row", file: "m.json", finds: drift,
 			text: "{\"a\": 1}\n" + `{"apiVersion":"v1","kind":"Secret","data":{"a":` + driftFix + "}}\n"},
-		{name: "JSON in a YAML file", text: `{"apiVersion":"v1","kind":"Secret","x":"\/","data":{"a":` + driftFix + "}}\n", finds: drift},
+		{name: "JSON in a YAML file", text: `{"apiVersion":"v1","kind":"Secret","type":"\/","data":{"a":` + driftFix + "}}\n", finds: drift},
 		{name: "broken JSON", file: "m.json", text: `{"apiVersion":"v1","kind":"Secret","data":{"a":"` + password6 + "\"\n", finds: "parse-error error none"},
 		{name: "kind on its own line", text: "apiVersion: v1\nkind: # why\n  Secret\ndata: {a: " + driftFix + "}\n", finds: drift},
 		{name: "kind by alias", text: "x: &k Secret\napiVersion: v1\nkind: *k\ndata: {a: " + driftFix + "}\n", finds: drift},
 		{name: "kind in escapes", text: "apiVersion: v1\nkind: \"\\x53ecret\"\ndata: {a: " + driftFix + "}\n", finds: drift},
 		{name: "tag and anchor", text: secret("a: !!str &p " + driftFix), finds: drift},
 		{name: "alias that wants the same fix", text: secret("a: &p " + driftFix + "\n  b: *p"), finds: drift},
-		{name: "alias that would change", text: secret("a: &p \"" + password6 + "\\n\"\nother: *p"), finds: "base64-whitespace warning none"},
+		{name: "alias that would change", text: secret("a: &p \"" + password6 + "\\n\"\ntype: *p"), finds: "base64-whitespace warning none"},
 		{name: "anchor outside the field", text: "x: &p \"" + password6 + "\\n\"\n" + secret("a: *p"), finds: "base64-whitespace warning none"},
 		{name: "alias in an example", text: "a: &c " + block("|-", ca, 2) + "\nexample: *c\n", finds: "pem-final-newline warning none"},
-		{name: "alias as a key", text: secret("a: &p \"" + password6 + "\\n\"\n*p : b"), finds: "base64-whitespace warning none"},
+		{name: "alias as a key", text: secret("a: &p \"" + password6 + "\\n\"\n*p : b"), finds: "base64-whitespace warning none, key-dropped warning none", needsKind: true},
 		{name: "merged entries", text: "x: &d {a: 'not base64!'}\n" + secret("<<: *d"), finds: "base64-invalid error none"},
 		{name: "shared PEM", text: "a: &c " + strip + "\nb: *c\nm: &m {k: v}\nn: {<<: *m}\n", finds: unended},
 		{name: "alias cycle", text: faulty + "x: &x [*x, &y {a: *y, <<: *y}]\n", finds: drift},
@@ -210,7 +213,7 @@ func scripts() []fixture {
 		{name: "escapes", text: pod(`command: [sh, -c, "fire \\` + fix(" ", "") + `\n now"]`), finds: broken},
 		{name: "entry with a shebang", text: configMap("run: |\n    #!/usr/bin/env bash\n    fire \\" + fix("\t", "") + "\n      now"), finds: broken},
 		{name: "after a shift", text: pod("command: [bash, -o, xtrace, -c]\n    args:\n    - |\n      a=$((1<<2))\n      fire \\" + fix(" ", "") + "\n      now"), finds: broken},
-		{name: "a step's script", text: pod("script: |\n      #!/bin/sh\n      fire \\" + fix(" ", "") + "\n      now"), finds: broken},
+		{name: "a step's script", text: object("Task", "spec:\n  steps:\n  - script: |\n      #!/bin/sh\n      fire \\"+fix(" ", "")+"\n      now"), finds: broken},
 		{name: "indented continuation survives folding", text: script(">", "fire \\\n  --heat 1200")},
 		{name: "quotes, comments and here-documents", text: script("|", "echo 'a \\ \nb' # c \\ \ncat <<'EOF'\nart \\ \nEOF\nls")},
 		{name: "case patterns", text: script(">", "case $1 in\n  -h|--help) usage;;\n  --all) all;;\nesac")},

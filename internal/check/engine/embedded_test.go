@@ -138,7 +138,7 @@ func TestEachOfManyFaultsInAStringHasItsOwnEdit(t *testing.T) {
 func TestAFixThatCannotBeVerifiedIsNotPromised(t *testing.T) {
 	const unverified, merged = "base64-whitespace warning none", "value-retyped warning none"
 	for source, want := range map[string]string{
-		secret(`a: "YQ==\n"`) + "x: .inf\n": unverified,
+		secret(`a: "YQ==\n"`) + "status: .inf\n": unverified,
 		// To Kubernetes both keys are "true", so it never sees the first value.
 		secret("a: \"YQ==\\n\"\n  y: \"Yg==\\n\"\n  on: Yw==\n  b: \"ZA==\\n\""): strings.Join([]string{drift, merged, unverified, merged, drift}, ", "),
 	} {

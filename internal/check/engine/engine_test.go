@@ -93,14 +93,19 @@ func TestTheOfferedCommentSilencesAFindingAndChangesNoValue(t *testing.T) {
 	}
 }
 
+// afterAccent is a Secret whose entry follows a character of two bytes on its line.
+func afterAccent(entry string) string {
+	return "{apiVersion: v1, kind: Secret,\n type: é, data: {a: " + entry + "}}\n"
+}
+
 func TestUTF16IsCheckedAndNotFixed(t *testing.T) {
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(secret(`é: "YQ==\n"`))
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(afterAccent(`"YQ==\n"`))
 		if err != nil {
 			t.Fatal(err)
 		}
 		result := checker.Check(value.File{Name: "m.yaml", Text: encoded}, Options{Fix: rules.Safe})
-		if grades(result.Findings) != "base64-whitespace warning none" || result.Fixed != 0 || result.Findings[0].Start != (text.Position{Line: 6, Column: 11, Byte: 12}) {
+		if grades(result.Findings) != "base64-whitespace warning none" || result.Fixed != 0 || result.Findings[0].Start != (text.Position{Line: 2, Column: 26, Byte: 27}) {
 			t.Errorf("%+v", result)
 		}
 	}
@@ -146,7 +151,7 @@ func TestRuleExamples(t *testing.T) {
 
 func TestFindingsPointAtTheFaultyBytes(t *testing.T) {
 	for source, want := range map[string]string{
-		secret(`é: "YQ==\n\n"`):                                     `6:11 \n\n`,
+		afterAccent(`"YQ==\n\n"`):                                   `2:26 \n\n`,
 		secret("a: |\n    YQ=="):                                    "6:6 |",
 		secret("a: YWJj\n   ZGVm"):                                  "6:10 ",
 		secret("a: YQ==="):                                          "6:8 ===",
@@ -203,7 +208,7 @@ func TestHelmSourceIsNamed(t *testing.T) {
 func TestWhatIsNotCheckedHasAReason(t *testing.T) {
 	for source, reason := range map[string]string{
 		configMap(`a.sh: "a \\ \n'b"`):                 "does not parse as bash",
-		secret("a:YQ=="):                               "not a mapping",
+		secret("${ENTRIES}"):                           "not a mapping",
 		"\x89PNG\x00":                                  "binary",
 		"version https://git-lfs.github.com/spec/v1\n": "LFS",
 		"{{- if .a }}\n" + secret("a: [\n{{- end }}"):  "helm template",

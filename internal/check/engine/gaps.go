@@ -33,7 +33,9 @@ func (p *pass) noteGaps(d *value.Document, reported bool) {
 		p.addGap(deploy.Gap{Reason: whyUnparsed(d), Unrendered: true})
 	}
 	for _, f := range d.Fields {
-		if f.Value != nil && !f.Unread && f.Node.Text() != "" && f.HasEntries() {
+		isText := f.Value != nil && !f.Unread && f.Node.Text() != "" && f.HasEntries()
+		// value-type reports any other.
+		if isText && (f.Value.IsStandIn() || !f.Type.Shape.Known()) {
 			p.addGap(deploy.Gap{Reason: "the " + f.Name + " of a " + f.Object.Kind + " is not a mapping; is the space after a colon missing?"})
 		}
 	}

@@ -120,6 +120,10 @@ func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Di
 			continue
 		}
 		old, repaired := was[i].Tree, now[i].Tree
+		if old != nil && repaired != nil && slices.ContainsFunc(findings, movesKeys) {
+			nothingIsLost(t, old, repaired)
+			continue
+		}
 		if old == nil || repaired == nil || len(old.Scalars) != len(repaired.Scalars) {
 			t.Fatalf("%q and %q differ in their structure", before.Text, after.Text)
 		}
@@ -141,6 +145,30 @@ func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Di
 		if a, b := text.Apply(old.Source, oldRest), text.Apply(repaired.Source, repairedRest); a != b {
 			t.Fatalf("bytes outside the faulty scalars changed:\n%q\n%q", a, b)
 		}
+	}
+}
+
+func movesKeys(f Diagnostic) bool {
+	return f.Key.Rule == "key-dropped" && f.Edit != nil && strings.HasPrefix(f.Remedy, "move")
+}
+
+// nothingIsLost asserts that a document keeps its comments and its values, wherever they now stand.
+func nothingIsLost(t rapid.TB, before, after *document.Document) {
+	t.Helper()
+	contents := func(d *document.Document) (comments []string, values int) {
+		for _, span := range d.Comments() {
+			comments = append(comments, span.Of(d.Source))
+		}
+		for n := range d.Leaves() {
+			if n.Type != document.Null {
+				values++
+			}
+		}
+		return slices.Sorted(slices.Values(comments)), values
+	}
+	oldComments, oldValues := contents(before)
+	if comments, values := contents(after); !slices.Equal(comments, oldComments) || values != oldValues {
+		t.Fatalf("a comment or a value is lost:\n%q\n%q", before.Source, after.Source)
 	}
 }
 

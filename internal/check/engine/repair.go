@@ -15,6 +15,11 @@ import (
 
 var errMendedOnce = errors.New("it was fixed once, and what is left may be meant; an ignore comment keeps it")
 
+// maxMoves bounds the work on one document, which may have to be read again for each move.
+const maxMoves = 32
+
+var errManyMoves = errors.New("the document has many keys to move; --fix comes to this one after the others")
+
 // ErrImmutable is why an entry of an immutable object is not fixed.
 var ErrImmutable = errors.New("the object is immutable, so the next apply would fail; give it a new name too")
 
@@ -34,8 +39,15 @@ func (p *pass) isImmutable(f *value.Field) bool {
 // It returns the causes less those that the proof of a fix has shown to be meant.
 func (p *pass) repair(d *value.Document, causes []*cause, judge *redact.Judge) []*cause {
 	fixable := slices.DeleteFunc(slices.Clone(causes), func(c *cause) bool { return c.Case.Fix == rules.NoFix })
+	moves := 0
 	for _, c := range fixable {
 		c.refusal = cmp.Or(p.options.Lock, c.Refusal)
+		if c.Move != nil {
+			moves++
+		}
+		if c.Move != nil && moves > maxMoves {
+			c.refusal = cmp.Or(c.refusal, errManyMoves)
+		}
 		if c.Case.Once && p.options.Repair.hasMended(keyOf(c.Finding, judge)) {
 			c.refusal = errMendedOnce
 		}
@@ -106,10 +118,10 @@ func rewrite(d *value.Document, causes []*cause) {
 	var changes []*value.Change
 	own := make([]*value.Change, len(causes))
 	for i, c := range causes {
-		own[i] = &value.Change{Value: c.In, Text: c.Repaired, Spelling: c.Spelling}
+		own[i] = &value.Change{Value: c.In, Text: c.Repaired, Spelling: c.Spelling, Move: c.Move}
 		changes = append(changes, own[i])
 		for _, echo := range c.echoes {
-			if echo.Case.Fix != rules.NoFix {
+			if echo.Case.Fix != rules.NoFix && echo.Move == nil {
 				changes = append(changes, &value.Change{Value: echo.In, Text: echo.Repaired, Spelling: echo.Spelling})
 			}
 		}

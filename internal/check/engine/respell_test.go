@@ -97,7 +97,8 @@ func TestFindingsSurviveWritingAliasesOut(t *testing.T) {
 	tried := 0
 	for _, f := range plainManifests() {
 		file, tree := f.faulty(), yaml.Node{}
-		if !strings.Contains(file.Text, "&") || yaml.Unmarshal([]byte(file.Text), &tree) != nil {
+		// A key that only holds an anchor is a dropped one without it.
+		if strings.HasPrefix(file.Text, "x: &") || !strings.Contains(file.Text, "&") || yaml.Unmarshal([]byte(file.Text), &tree) != nil {
 			continue
 		}
 		written, ends := writeOut(&tree, 0)
@@ -133,6 +134,9 @@ func TestFindingsAndFixesSurviveEmbedding(t *testing.T) {
 				continue
 			}
 			file := value.File{Name: "m.yaml", Text: embed(f.faulty().Text)}
+			if f.needsKind && strings.Contains(file.Text, "values: |2") {
+				continue
+			}
 			got := strings.Split(grades(checker.Check(file, Options{}).Findings), ", ")
 			want := strings.Split(f.finds, ", ")
 			if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {

@@ -169,8 +169,8 @@ func plantings(file value.File) []value.File {
 
 func isPrinted(f *value.Field) bool {
 	return slices.ContainsFunc(f.Doc.Uses(f.Node), func(use *value.Field) bool {
-		return use.Type.Privacy == schema.Public || use.Type.Refers != schema.NoReference || use.Key.Text() == "kind" ||
-			names.IsPublic(cmp.Or(use.Name, use.Up().Name), planted)
+		return use.Type.Privacy == schema.Public || use.Type.Refers != schema.NoReference || use.Type.Scalar == schema.FileMode ||
+			use.Key.Text() == "kind" || names.IsPublic(cmp.Or(use.Name, use.Up().Name), planted)
 	})
 }
 

@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 // Spelling is how a scalar has to be written for YAML to give it the type that was meant.
 type Spelling uint8
 
-// A Quoted scalar is a string, and a Bare one a number.
+// A Quoted scalar is a string, and a Bare one a number, true or false.
 const (
 	AsBefore Spelling = iota
 	Quoted
@@ -29,6 +30,9 @@ type Intent struct {
 }
 
 func (i Intent) typeOf(n *Node) Type {
+	if i.Spelling == Bare && (i.Value == "true" || i.Value == "false") {
+		return Boolean
+	}
 	return [...]Type{AsBefore: n.Type, Quoted: String, Bare: Number}[i.Spelling]
 }
 
@@ -77,6 +81,12 @@ func (n *Node) Kustomized() string {
 		return moment.Format(time.RFC3339Nano)
 	}
 	return n.Value
+}
+
+// IsWhole reports whether a node is a number with no fraction. JSON does not tell 1.0 from 1.
+func (n *Node) IsWhole() bool {
+	var number float64
+	return n.Type == Number && n.plain().Decode(&number) == nil && number == math.Trunc(number)
 }
 
 // IsTrue reports whether a node, which may be nil, is the boolean true.

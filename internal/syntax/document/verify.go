@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	kubeyaml "sigs.k8s.io/yaml"
@@ -114,8 +115,8 @@ type differences struct {
 }
 
 type leaf struct {
-	text     string
-	isNumber bool
+	text   string
+	isBare bool
 }
 
 func differencesOf(intended map[*Node]Intent) differences {
@@ -124,6 +125,9 @@ func differencesOf(intended map[*Node]Intent) differences {
 		switch {
 		case to.IsKey:
 			due.keys[n.AsKey()] = to.Value
+		case to.Spelling == Bare && n.Type == Boolean: // yes was true already
+		case to.Spelling == Bare && n.Type == String:
+			due.values[leaf{to.Value, true}]++
 		case to.Spelling == Bare:
 			due.values[leaf{(&Node{Type: Number, Value: to.Value}).Printed(), true}]++
 		case to.Value != n.Value || to.typeOf(n) != n.Type:
@@ -155,6 +159,8 @@ func (due differences) explain(was, now any) bool {
 		return was == now || due.cross(leaf{text: now})
 	case json.Number:
 		return was == now || due.cross(leaf{now.String(), true})
+	case bool:
+		return was == now || due.cross(leaf{strconv.FormatBool(now), true})
 	}
 	return was == now
 }

@@ -35,9 +35,14 @@ const (
 	comment
 )
 
+// IsTooLong reports whether a script is past what is parsed.
+func IsTooLong(source string) bool {
+	return len(source) > maxScript || strings.Count(source, "(") > maxBrackets
+}
+
 // Parse reads a script as bash does. It is nil for one that does not parse, or is too long.
 func Parse(source string) *Script {
-	if len(source) > maxScript || strings.Count(source, "(") > maxBrackets {
+	if IsTooLong(source) {
 		return nil
 	}
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(withoutPlaceholders(source)), "")

@@ -18,9 +18,21 @@ func IsShell(program string) bool {
 	return false
 }
 
+// Shebang gives the words of the #! line that s starts with, if it does.
+func Shebang(s string) []string {
+	if !strings.HasPrefix(s, "#!") {
+		return nil
+	}
+	return strings.Fields(s[len("#!"):text.LineEnd(s, 0)])
+}
+
 // HasShebang reports whether s starts with a #! line that runs a shell.
-func HasShebang(s string) bool {
-	return strings.HasPrefix(s, "#!") && slices.ContainsFunc(strings.Fields(s[len("#!"):text.LineEnd(s, 0)]), IsShell)
+func HasShebang(s string) bool { return slices.ContainsFunc(Shebang(s), IsShell) }
+
+// RunsBourne reports whether the first shell among some words is one whose syntax is a part of bash's.
+func RunsBourne(words []string) bool {
+	first := slices.IndexFunc(words, IsShell)
+	return first >= 0 && !slices.Contains([]string{"ksh", "zsh"}, path.Base(words[first]))
 }
 
 // ScriptIndex is the word of a command line that a shell runs after -c, or -1.

@@ -121,3 +121,31 @@ func SharesWords(a, b string) bool {
 	}
 	return a != "" && b != "" && (hasAll(a, b) || hasAll(b, a))
 }
+
+// IsTypo reports whether a field's name was typed for another: it differs in case or separators, by a slip, by its plural,
+// or if it is long by two letters.
+func IsTypo(typed, name string) bool {
+	typed, name = Fold(typed), Fold(name)
+	shorter := min(len(typed), len(name))
+	switch {
+	case typed == name || singular(typed) == singular(name):
+		return true
+	case shorter < len("env") || max(len(typed), len(name))-shorter > 2:
+		return false
+	}
+	return (len(name) >= len("name") && IsSlip(typed, name)) || (shorter >= len("namespace") && editDistance(typed, name) <= 2)
+}
+
+func singular(name string) string {
+	if stem, found := strings.CutSuffix(name, "ies"); found {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(name, "s")
+}
+
+// IsPartOf reports whether a name is the first or the last words of another, as key is of valuesKey.
+func IsPartOf(typed, name string) bool {
+	part, whole := Words(typed), Words(name)
+	rest := len(whole) - len(part)
+	return len(part) > 0 && rest > 0 && (slices.Equal(part, whole[:len(part)]) || slices.Equal(part, whole[rest:]))
+}

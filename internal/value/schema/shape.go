@@ -1,10 +1,6 @@
 package schema
 
-import (
-	"maps"
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Shape is what the API server takes in a place: which types, and in a mapping which keys.
 // The zero value takes anything. A Shape is safe for concurrent use.
@@ -29,6 +25,9 @@ func Builtin(apiVersion, kind string) Shape { return kubernetes.object(apiVersio
 // Known reports whether anything is known of the place.
 func (s Shape) Known() bool { return s.def != nil }
 
+// IsBuiltin reports whether the place is a mapping with one of Kubernetes' own types, as a custom resource's metadata is too.
+func (s Shape) IsBuiltin() bool { return s.def != nil && s.def.builtin }
+
 // Types are those that the place takes. They are none if it is not Known.
 func (s Shape) Types() Types {
 	if s.def == nil {
@@ -36,6 +35,9 @@ func (s Shape) Types() Types {
 	}
 	return s.def.types
 }
+
+// IsQuantity reports whether the place is one of Kubernetes' own for an amount such as 500m.
+func (s Shape) IsQuantity() bool { return s == scalars["quantity"] }
 
 // Key is the shape of a mapping's entry.
 func (s Shape) Key(name string) Shape {
@@ -69,13 +71,17 @@ func (s Shape) Has(name string) bool {
 	return has
 }
 
-// Drops reports whether the place is a mapping that does not keep a key.
-func (s Shape) Drops(name string) bool {
-	return s.Types() == Mappings && !s.row().open && !s.Has(name)
-}
+// IsClosed reports whether the place is a mapping that keeps only its fields.
+func (s Shape) IsClosed() bool { return s.Types() == Mappings && !s.row().open }
 
-// Fields are the names of a mapping's fields, in order.
-func (s Shape) Fields() []string { return slices.Sorted(maps.Keys(s.row().fields)) }
+// Drops reports whether the place is a mapping that does not keep a key.
+func (s Shape) Drops(name string) bool { return s.IsClosed() && !s.Has(name) }
+
+// IsMap reports whether the place is a mapping with no fields, and any keys.
+func (s Shape) IsMap() bool { return s.row().open && len(s.row().fields) == 0 }
+
+// Fields are the names of a mapping's fields, in order. The caller must not change them.
+func (s Shape) Fields() []string { return s.row().names }
 
 // Required are the fields without which a mapping is refused. The caller must not change them.
 func (s Shape) Required() []string { return s.row().required }

@@ -20,7 +20,11 @@ var (
 	popularCRDs = &table{text: crdsText}
 )
 
-const kindSeparator = "@"
+const (
+	kindSeparator = "@"
+	// objectMeta is the one row of Kubernetes that other tables refer to.
+	objectMeta = "meta.v1.ObjectMeta"
+)
 
 // table has a sorted row for each type of mapping. A row is found by bisection and read on first use,
 // so that a run pays only for the types that it meets.
@@ -31,6 +35,7 @@ type table struct {
 
 type definition struct {
 	name      string // of a row
+	builtin   bool
 	types     Types
 	item      Shape
 	merges    bool
@@ -40,6 +45,7 @@ type definition struct {
 
 type row struct {
 	fields   map[string]Shape
+	names    []string // of the fields, in order
 	required []string
 	// open says that the mapping keeps other keys too, which have the shape others.
 	open   bool
@@ -97,6 +103,9 @@ func (t *table) shape(notation string) Shape {
 	if scalar, is := scalars[notation]; is {
 		return scalar
 	}
+	if notation == objectMeta && t != kubernetes {
+		return kubernetes.shape(notation)
+	}
 	shape, found := t.shapes.Load(notation)
 	if !found {
 		shape, _ = t.shapes.LoadOrStore(notation, Shape{t.define(notation)})
@@ -117,14 +126,11 @@ func (t *table) define(notation string) *definition {
 		}
 		return d
 	}
-	return &definition{name: notation, types: Mappings, row: sync.OnceValue(func() *row { return t.read(notation) })}
+	return &definition{name: notation, builtin: t == kubernetes, types: Mappings, row: sync.OnceValue(func() *row { return t.read(notation) })}
 }
 
 func (t *table) read(name string) *row {
-	fields, found := t.find(name)
-	if !found && t != kubernetes {
-		return kubernetes.shape(name).row() // a custom resource's metadata
-	}
+	fields, _ := t.find(name)
 	r := &row{fields: map[string]Shape{}}
 	for field := range strings.FieldsSeq(fields) {
 		key, notation, _ := strings.Cut(field, "=")
@@ -135,7 +141,7 @@ func (t *table) read(name string) *row {
 		if key == "*" {
 			r.open, r.others = true, t.shape(notation)
 		} else {
-			r.fields[key] = t.shape(notation)
+			r.fields[key], r.names = t.shape(notation), append(r.names, key)
 		}
 	}
 	return r

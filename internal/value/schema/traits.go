@@ -39,8 +39,14 @@ const (
 	// Argument is one of its words.
 	Argument
 	EnvList
+	// ChartEnvList is one under a name of a chart's own, which is only a part of a container's.
+	ChartEnvList
+	// ArgoHelm is the helm of an Application's source.
+	ArgoHelm
 	// Generator is an item of a kustomization that makes a Secret or a ConfigMap.
 	Generator
+	// ObjectTemplate is what a controller makes an object of, with its name.
+	ObjectTemplate
 	// Lookalike has an object's shape, and other rules.
 	Lookalike
 )
@@ -169,20 +175,23 @@ func (t Traits) or(other Traits) Traits {
 
 // words are the traits as builtin.txt spells them.
 var words = map[string]Traits{
-	"secret-entry":   {Role: SecretEntry, Privacy: Secret},
-	"config-entry":   {Role: ConfigEntry},
-	"binary-entry":   {Role: BinaryEntry},
-	"entry-template": {Role: EntryTemplate},
-	"sealed":         {Role: Sealed},
-	"annotation":     {Role: Annotation},
-	"label":          {Role: Label},
-	"env-value":      {Role: EnvValue},
-	"script":         {Role: Script},
-	"command-line":   {Role: CommandLine},
-	"argument":       {Role: Argument},
-	"env-list":       {Role: EnvList},
-	"generator":      {Role: Generator},
-	"lookalike":      {Role: Lookalike},
+	"secret-entry":    {Role: SecretEntry, Privacy: Secret},
+	"config-entry":    {Role: ConfigEntry},
+	"binary-entry":    {Role: BinaryEntry},
+	"entry-template":  {Role: EntryTemplate},
+	"sealed":          {Role: Sealed},
+	"annotation":      {Role: Annotation},
+	"label":           {Role: Label},
+	"env-value":       {Role: EnvValue},
+	"script":          {Role: Script},
+	"command-line":    {Role: CommandLine},
+	"argument":        {Role: Argument},
+	"env-list":        {Role: EnvList},
+	"chart-env-list":  {Role: ChartEnvList},
+	"argo-helm":       {Role: ArgoHelm},
+	"object-template": {Role: ObjectTemplate},
+	"generator":       {Role: Generator},
+	"lookalike":       {Role: Lookalike},
 
 	"base64":         {Decoder: APIServer},
 	"byte":           {Decoder: CustomResource},

@@ -30,6 +30,8 @@ func (g glob) matches(key string) bool {
 // Where several paths reach a place, the first to give a trait wins.
 type Type struct {
 	Traits
+	// Shape is what the API server takes there.
+	Shape    Shape
 	nodes    []*node
 	anywhere []*node // those that match at any depth from here
 }
@@ -54,6 +56,7 @@ func (t Type) below() Type { return Type{Traits: Traits{InValues: t.InValues}, a
 // Key is the type of a mapping's entry.
 func (t Type) Key(key string) Type {
 	next := t.below()
+	next.Shape = t.Shape.Key(key)
 	for _, nodes := range [...][]*node{t.nodes, t.anywhere} {
 		for _, n := range nodes {
 			next.add(n.keys[key])
@@ -70,6 +73,7 @@ func (t Type) Key(key string) Type {
 // Item is the type of a list's item.
 func (t Type) Item(index int) Type {
 	next := t.below()
+	next.Shape = t.Shape.Item()
 	for _, n := range t.nodes {
 		next.add(n.items[index])
 		next.add(n.items[anyItem])
@@ -95,13 +99,14 @@ func (t Type) Known() bool { return len(t.nodes) > 0 }
 // ID is the same for two places that the same paths reach.
 type ID struct {
 	traits          Traits
+	shape           Shape
 	first           *node
 	nodes, anywhere int
 }
 
 // ID identifies the type, for a map's key.
 func (t Type) ID() ID {
-	id := ID{traits: t.Traits, nodes: len(t.nodes), anywhere: len(t.anywhere)}
+	id := ID{traits: t.Traits, shape: t.Shape, nodes: len(t.nodes), anywhere: len(t.anywhere)}
 	if t.Known() {
 		id.first = t.nodes[0]
 	}

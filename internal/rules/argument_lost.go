@@ -1,0 +1,45 @@
+package rules
+
+import (
+	"path"
+	"slices"
+
+	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+var argumentLost = &Rule{
+	Name:    "argument-lost",
+	Summary: "An argument after the script of `sh -c`",
+	Why: "`sh -c` runs only the next item. Those after it become `$0`, `$1` and so on, so `[sh, -c, sleep, \"5\"]` runs `sleep` " +
+		"with no argument, and a second command in `args` is never run.",
+	Cases: []*Case{lostArgument},
+	Silent: "A script that may read its arguments: by `$1`, `$@`, `shift` or `getopts`, or through `source`, `eval` or a placeholder. " +
+		"One word that names the script, such as `--` or `sh`. A shell that `find` starts.",
+	Example: Example{Bad: sampleContainer(`command: [sh, -c, sleep, "5"]`), Good: sampleContainer("command: [sh, -c, sleep 5]")},
+	Field:   checkArgumentLost,
+}
+
+var lostArgument = &Case{
+	Severity: Warning, When: "a script with items after it that it does not use",
+	Headline:    "is the whole script, and has more items after it",
+	Consequence: "the shell neither runs those nor passes them on",
+	Remedy:      "join them into this item",
+}
+
+func checkArgumentLost(p *Pass, f *value.Field) {
+	words, index := commandAround(f)
+	if index < 0 || f.Value == nil || !shell.IgnoresArguments(f.Value.Text) || f.Value.IsEncrypted() || inTemplate(f) {
+		return
+	}
+	rest := slices.DeleteFunc(words[index+1:], func(word string) bool { return word == "" })
+	isStartedByFind := slices.ContainsFunc(words[:index], func(word string) bool { return path.Base(word) == "find" })
+	if len(rest) > 0 && !isStartedByFind && (len(rest) > 1 || !namesScript(rest[0])) {
+		p.Report(Finding{Case: lostArgument, In: f.Value})
+	}
+}
+
+// namesScript reports whether a word is one that is given as $0 by habit.
+func namesScript(word string) bool {
+	return word == "--" || word == "-" || word == "_" || shell.IsShell(word)
+}
