@@ -26,6 +26,9 @@ func ofKind(apiVersion, kind, rest string) string {
 	return strings.Replace(object(kind, rest), "v1", apiVersion, 1)
 }
 
+// merging is a kustomization with a strategic patch.
+func merging(kind, rest string) string { return patched(kind, "kind: "+kind+"\nmetadata: {name: kiln}\n"+rest) }
+
 func fluxKustomization(spec string) string {
 	return ofKind("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "spec:\n  prune: true\n  "+spec)
 }
@@ -47,7 +50,7 @@ func droppedKeys() []fixture {
 		{name: "text before apiVersion", text: fix("v1apiVersion", "apiVersion") + ": v1\nkind: Pod\nmetadata: {name: kiln}\n", finds: mendedKey},
 		{name: "a key that no Secret may have", text: stringData(`token": a`), finds: "key-dropped error none"},
 		{name: "keys that are yet to be filled in", text: configMap("${NAME}.conf: a\n  __KEY__: b\n  9000: c")},
-		{name: "status and sops", text: object("Service", "status: {glaze: a}\nsops: {mac: a}")},
+		{name: "status and sops", text: object("Service", "status: {glaze: a}\nsops: {version: 3.9.0}")},
 		{name: "a policy's pattern", text: pod("=(tty): false\n    ~.ports: {}\n    '*': a")},
 		{name: "a key in a template", text: pod("image: {{ .image }}\n    imagePulPolicy: {{ .policy }}"), finds: lostKey},
 		{name: "keys under what an action prints", text: object("Pod", "spec:\n  {{- include \"container\" . | nindent 2 }}\n    image: kiln")},
@@ -64,13 +67,13 @@ func droppedKeys() []fixture {
 		{name: "a version that is not known", text: ofKind("kustomize.toolkit.fluxcd.io/v9", "Kustomization", "spek: {}")},
 		{name: "a field that keeps unknown keys", text: release("intervall: 5m")},
 
-		{name: "in a strategic patch", file: kustomization, text: patched("Deployment", "spec: {"+fix("replica", "replicas")+": 2}"), finds: mendedKey},
-		{name: "a null in a patch", file: kustomization, text: patched("Deployment", "spec: {replica: null, $retainKeys: [a]}")},
+		{name: "in a strategic patch", file: kustomization, text: merging("Deployment", "spec: {"+fix("replica", "replicas")+": 2}"), finds: mendedKey},
+		{name: "a null in a patch", file: kustomization, text: merging("Deployment", "spec: {replica: null, $retainKeys: [a]}")},
 		{name: "in a JSON patch's value", file: kustomization, finds: mendedKey,
 			text: patched("Deployment", "- op: add\n  path: /spec/template/spec/tolerations/-\n  value: {"+fix("efect", "effect")+": NoSchedule}")},
 		{name: "in a JSON patch's path", file: kustomization, finds: lostKey,
 			text: patched("Deployment", "- {op: add, path: /spec/template/spec/contaiers/0/tty, value: true}")},
-		{name: "a target that may be of any group", file: kustomization, text: patched("Cluster", "spec: {instance: 2}")},
+		{name: "a target that may be of any group", file: kustomization, text: merging("Cluster", "spec: {instance: 2}")},
 		{name: "an object among values", file: "values.yaml", text: listed(fix("spek", "spec") + ": {}"), finds: mendedKey},
 		{name: "settings beside a kind", file: "values.yaml", text: "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nreplicaCount: 1\n" +
 			"route: {apiVersion: v1, kind: Service, metadata: {}, enabled: true}\n"},
@@ -108,7 +111,7 @@ func movedKeys() []fixture {
 		{name: "the only key of its mapping", text: pod("securityContext:\n      tty: true"), finds: lostKey},
 		{name: "into braces", text: fluxKustomization("postBuild: {}\n  substitute: {A: b}"), finds: lostKey},
 		{name: "in a patch", file: "kustomization.yaml", finds: mendedKey,
-			text: patched("Deployment", "spec:\n  template:\n    spec:\n      hostname: a\n"+fix("  ", "      ")+"hostPID: true")},
+			text: merging("Deployment", "spec:\n  template:\n    spec:\n      hostname: a\n"+fix("  ", "      ")+"hostPID: true")},
 		{name: "an env source in values", finds: mendedKey,
 			text: release("extraEnv:\n- name: A\n  valueFrom:\n" + fix("  ", "    ") + "secretKeyRef: {name: a}")},
 		{name: "a chart's own shape for a source", text: release("extraEnv:\n- name: A\n  secretKeyRef: {name: a}")},
@@ -132,7 +135,7 @@ func otherTypes() []fixture {
 		{name: "types that are taken", text: pod("resources: {limits: {cpu: 0.5, memory: 1e9}}\n    ports: [{containerPort: 80.0}]\n    tty: yes\n    env:")},
 		{name: "values that are yet to be filled in", text: pod("tty: ${TTY}\n    stdin: ${{STDIN}}\n    env: '{{env}}'\n    args: ENC[AES256_GCM,data:a]\n" +
 			"    ports: [{containerPort: \"${PORT}\", hostPort: REPLACE_ME}]\n    image: [IMAGE]")},
-		{name: "an instruction for a list", file: "kustomization.yaml", text: patched("Pod", "spec: {volumes: {$patch: delete}}")},
+		{name: "an instruction for a list", file: "kustomization.yaml", text: merging("Pod", "spec: {volumes: {$patch: delete}}")},
 	}
 }
 
