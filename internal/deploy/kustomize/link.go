@@ -171,7 +171,7 @@ func (n *node) followToSource(item *document.Node, name string, use value.Use) {
 }
 
 // remote matches what kustomize fetches: a URL, or a repository as git or GitHub spells it.
-var remote = text.Pattern(`^(?i:[a-z+]+://|git::|gh:|[\w.-]+@[\w.-]+[:/]|github\.com[:/]|(gitlab\.com|bitbucket\.org)/)|\.git(/|\?|$)|\?(ref|version)=`)
+var remote = text.Pattern(`^(?i:[a-z+]+://|git::|gh:|[\w.-]+@[\w.-]+[:/]|github\.com[:/]|(gitlab\.com|bitbucket\.org)/)|\w\.git(/|\?|$)|\?(ref|version)=`)
 
 // follow adds the edge for a path. what names the sort of entry.
 func (n *node) follow(item *document.Node, what, name string, use *value.Use) *edge {

@@ -34,18 +34,23 @@ func (c Checkout) repo() *Repo {
 
 var errNotCheckedOut = fmt.Errorf("left out of this sparse checkout, so %w", repo.ErrUnknown)
 
-// Snapshot lists what git tracks or would add: files, links, and the folders of other repositories.
+// Snapshot lists what is there of what git tracks or would add: files, links, and the folders of other repositories.
 // A file with the name kept is listed even if git ignores it.
 func (c Checkout) Snapshot(kept string) (repo.Snapshot, error) {
-	listed, err := c.repo().run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=!"+kept)
+	listed, err := c.repo().run("ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard", "--exclude=!"+kept)
 	var paths, skipped []string
+	deleted := repo.Paths{}
 	for record := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
 		tag, name, _ := strings.Cut(record, " ")
 		paths = append(paths, strings.TrimSuffix(name, "/"))
-		if tag == "S" {
+		switch tag {
+		case "S":
 			skipped = append(skipped, name)
+		case "R":
+			deleted[name] = true
 		}
 	}
+	paths = slices.DeleteFunc(paths, func(name string) bool { return deleted[name] })
 	slices.Sort(paths)
 	disk := repo.Disk(c.Root, slices.Compact(paths))
 	absent := repo.Filter(skipped, func(name string) bool { return disk.Stat(name).Kind == repo.Missing })
