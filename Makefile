@@ -1,4 +1,4 @@
-.PHONY: build test race lint docs schemas e2e fuzz bench dist
+.PHONY: build test race lint docs schemas e2e agree fuzz bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/manifest-guard ./cmd/manifest-guard
@@ -29,6 +29,10 @@ schemas:
 # Needs the programs that .ci/run installs.
 e2e:
 	go test -tags e2e -count=1 -timeout 40m ./e2e/...
+
+# make agree DIR=REPOSITORIES compares each kustomization of the repositories in a folder with kustomize build, with no network.
+agree:
+	go test -tags e2e ./e2e -run TestRepositoriesAgree -count=1 -v -timeout 60m -args -repositories '$(abspath $(DIR))'
 
 FUZZTIME ?= 10m
 fuzz:

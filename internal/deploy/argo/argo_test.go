@@ -77,7 +77,7 @@ func (o *outcome) line(at deploy.Place) string {
 func (o *outcome) String() string {
 	var lines []string
 	for _, object := range o.Objects {
-		line := object.String()
+		line := object.Kind() + "/" + object.Name()
 		if object.Kind() == "Values" {
 			values, _ := json.Marshal(object.Root.Get("spec").Data())
 			line = object.Namespace() + "/" + object.Name() + " " + string(values)

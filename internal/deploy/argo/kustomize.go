@@ -46,9 +46,8 @@ func (s *source) lacks(file string, key, at *document.Node) {
 // excuseOverrides is for a source whose overrides may be meant for other files than these.
 func excuseOverrides(b *deploy.Build) {
 	b.Then(func(out *deploy.Output) {
-		own := repo.PathsOf(b.Paths())
-		out.Faults = slices.DeleteFunc(slices.Clone(out.Faults), func(fault deploy.Fault) bool { return !own[fault.At.Path] })
-		out.Selectors = slices.DeleteFunc(slices.Clone(out.Selectors), func(selector deploy.Selector) bool { return !own[selector.At.Path] })
+		out.Faults = slices.DeleteFunc(slices.Clone(out.Faults), func(fault deploy.Fault) bool { return !b.Reads(fault.At.Path) })
+		out.Selectors = slices.DeleteFunc(slices.Clone(out.Selectors), func(selector deploy.Selector) bool { return !b.Reads(selector.At.Path) })
 	})
 }
 

@@ -62,8 +62,6 @@ func (s *source) find(l lookup) (resolved string, ok bool) {
 	switch {
 	case err == nil && kind == l.kind:
 		return resolved, true
-	case s.isInSubmodule(l.name):
-		s.skip("a path leads into a submodule")
 	case errors.Is(err, fs.ErrNotExist):
 		if !l.isOptional {
 			fault := s.Missing(l.what, l.name, at)
@@ -79,17 +77,6 @@ func (s *source) find(l lookup) (resolved string, ok bool) {
 		s.fail(l.source, deploy.Fault{At: at, Via: via, Problem: l.name + " is no " + l.what, Remedy: "correct the path"})
 	}
 	return "", false
-}
-
-// isInSubmodule rests on git's listing one as if it were a file.
-func (d *deployer) isInSubmodule(name string) bool {
-	for dir := range repo.Ancestors(name) {
-		kind := d.Stat(dir).Kind
-		if repo.Has(d, dir) && kind != repo.File && kind != repo.Link {
-			return true
-		}
-	}
-	return false
 }
 
 // blame gives the line to change for a wrong path: the parameter that has a part in its first missing step, or else the path's own.
