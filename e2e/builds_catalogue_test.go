@@ -220,7 +220,8 @@ var looseFiles = []string{
 	`app/«values.yaml¦notes.txt»=just: values`,
 	`app/empty.yaml=# nothing`,
 	`app/twice.yaml={` + settings + `}`,
-	`«app/¦».sourceignore=«a.yaml¦*.yml¦sub/¦/app/values.yaml¦twice.*¦deep»`,
+	// The command reads no such file above the path, though the controller does.
+	`app/.sourceignore=«a.yaml¦*.yml¦sub/¦/values.yaml¦twice.*¦deep»`,
 }
 
 var syncFields = []string{

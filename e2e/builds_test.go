@@ -155,7 +155,7 @@ func compareGenerated(t *testing.T, cases int, generate func(*rand.Rand) *genera
 			files, sh := generate(rand.New(rand.NewPCG(*buildSeed, uint64(i)))).files, newShell(t)
 			testkit.Write(t, sh.dir, files)
 			result, difference := compare(sh, deploy.Open(repo.Texts(files), &deploy.Cache{}))
-			if result == failsByRule && sh.run(program, "--fail-on=error").status != 1 {
+			if result == failsByRule && !strings.Contains(sh.run(program, "--format=github").stdout, "kustomization.yaml") {
 				result, difference = disagree, "only the real program fails"
 			}
 			if result == disagree || result == sameButBreaks {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value"
@@ -108,7 +109,9 @@ func edited(k, overrides *document.Node) *document.Node {
 	if annotations := overrides.Get("commonAnnotations"); annotations.Is(document.Mapping) {
 		k = k.With("commonAnnotations", merged(k.Get("commonAnnotations"), annotations))
 	}
-	k = withItems(k, "patches", overrides.Get("patches").Items()...)
+	// The API server has dropped what an Application's patches do not take.
+	patches := kustomize.Decoded(document.NewMapping(nil).With("patches", overrides.Get("patches")))
+	k = withItems(k, "patches", patches.Get("patches").Items()...)
 	for _, component := range overrides.Get("components").Items() {
 		if !slices.Contains(k.Get("components").Texts(), component.Text()) {
 			k = withItems(k, "components", component)

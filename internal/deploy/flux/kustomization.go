@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
@@ -15,7 +16,10 @@ func (s syncBuilder) edit(k *document.Node) *document.Node {
 	if k == nil {
 		k = s.madeUp()
 	}
-	k = withRewrittenTags(k)
+	// Flux sees to it that it is not empty.
+	if k.Get("resources").IsAbsent() {
+		k = k.With("resources", document.NewSequence(k))
+	}
 	for field, given := range map[string]string{"namespace": "targetNamespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix"} {
 		if content := s.spec.Get(given); !content.IsAbsent() {
 			k = k.With(field, content)
@@ -26,7 +30,7 @@ func (s syncBuilder) edit(k *document.Node) *document.Node {
 	for _, image := range s.spec.Get("images").Items() {
 		k = withImage(k, image)
 	}
-	return k
+	return kustomize.Decoded(k)
 }
 
 func extended(k *document.Node, field string, more []*document.Node) *document.Node {
@@ -65,20 +69,6 @@ func (s syncBuilder) components() []*document.Node {
 	return slices.DeleteFunc(slices.Clone(s.spec.Get("components").Items()), func(component *document.Node) bool {
 		return s.spec.Get("ignoreMissingComponents").IsTrue() && len(repo.Below(s.repository.Files(), path.Join(s.folder, component.Text()))) == 0
 	})
-}
-
-// withRewrittenTags reads the tags as Flux does, which takes a number for a string: 1.10 becomes 1.1.
-func withRewrittenTags(k *document.Node) *document.Node {
-	images := k.Get("images")
-	if images == nil {
-		return k
-	}
-	return k.With("images", images.MapScalars(func(n *document.Node) *document.Node {
-		if n.Type != document.Number || !strings.Contains(n.Value, ".") {
-			return n
-		}
-		return n.Rewritten(n.Printed(), document.String)
-	}))
 }
 
 // withImage lays an entry over the kustomization's own for the same image.

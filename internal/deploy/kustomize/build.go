@@ -1,10 +1,12 @@
 package kustomize
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
@@ -23,17 +25,24 @@ type accumulation struct {
 	isTooLarge bool
 	// bases stay at hand for other builds while this one is.
 	bases []*accumulation
+	// namespace is that of the nearest kustomization that has one.
+	namespace string
 }
 
-// accumulated is what a kustomization gives one that lists it. All builds that are in memory together share it.
-func (n *node) accumulated() *accumulation {
-	return n.accumulation.Get(func() *accumulation {
+// accumulated is what a kustomization gives one that lists it. All builds that are in memory together share it,
+// unless it has charts, which take the namespace from above.
+func (n *node) accumulated(namespace string) *accumulation {
+	accumulate := func() *accumulation {
 		// A component that is built by itself lacks the objects that it is for, and so does a kustomization that is only a piece of one.
 		isPiece := !n.isListed && items(n.root, "resources", "bases", "configMapGenerator", "secretGenerator", "helmCharts") == nil
-		a := &accumulation{Output: deploy.Output{Partial: n.isComponent() || isPiece}}
+		a := &accumulation{Output: deploy.Output{Partial: n.isComponent() || isPiece}, namespace: namespace}
 		a.add(n)
 		return a
-	})
+	}
+	if !n.hasCharts {
+		namespace = ""
+	}
+	return n.accumulations.Get(namespace, func() *repo.Weak[accumulation] { return &repo.Weak[accumulation]{} }).Get(accumulate)
 }
 
 // add does the work of a kustomization in kustomize's order. A component's is done on what its parent has.
@@ -42,6 +51,8 @@ func (a *accumulation) add(n *node) {
 		a.Partial = true
 		return
 	}
+	defer func(outer string) { a.namespace = outer }(a.namespace)
+	a.namespace = cmp.Or(n.root.Get("namespace").Text(), a.namespace)
 	a.checkFields(n)
 	listed := items(n.root, "resources", "bases")
 	n.prefetch(listed)
@@ -78,7 +89,7 @@ func (a *accumulation) addResource(n *node, item *document.Node) {
 	case to.isComponent():
 		a.Fail(deploy.Fault{At: deploy.At(item), Via: []deploy.Place{{Path: to.path}}, Problem: to.dir + " is a Component", Remedy: "list it under components"})
 	default:
-		a.addBase(to.accumulated(), item)
+		a.addBase(to.accumulated(a.namespace), item)
 	}
 }
 
@@ -113,7 +124,7 @@ func (a *accumulation) addFile(n *node, item *document.Node) {
 	objects, others := stream.Objects()
 	a.Partial = a.Partial || stream.Broken
 	for _, o := range objects {
-		if o.Root.At("metadata", "name").IsAbsent() {
+		if name := o.Root.At("metadata", "name"); name.IsAbsent() || (name.Value == "" && !name.Templated) {
 			others = append(others, o.Root)
 		}
 		a.resources = append(a.resources, newResource(o, item))
@@ -186,27 +197,27 @@ func (a *accumulation) finish(out *deploy.Output) {
 		if local := r.Root.At("metadata", "annotations", "config.kubernetes.io/local-config"); local != nil && local.Value != "false" {
 			final.Dropped = append(final.Dropped, r.Object)
 		} else {
-			final.Objects = append(final.Objects, r.With(withTextAnnotations(r.Root)))
+			final.Objects = append(final.Objects, r.With(withText(r.Root, "annotations")))
 		}
 	}
 	out.Include(&final.Output)
 	out.Basis = &a.Output
 }
 
-// withTextAnnotations follows kustomize, which reads an object's own annotations as text and writes them anew.
-func withTextAnnotations(root *document.Node) *document.Node {
-	annotations := root.At("metadata", "annotations")
-	if annotations == nil {
+// withText follows kustomize where it reads an object's own labels or annotations as text, and writes them anew.
+func withText(root *document.Node, section string) *document.Node {
+	path := []string{"metadata", section}
+	entries := root.At(path...)
+	if entries == nil {
 		return root
 	}
-	path := []string{"metadata", "annotations"}
-	if len(annotations.Children) == 0 {
+	if len(entries.Children) == 0 {
 		return root.WithAt(path, nil)
 	}
-	return root.WithAt(path, annotations.MapChildren(func(_ int, child *document.Node) *document.Node {
-		if child.Kind != document.Scalar || child.Type == document.String {
-			return child
+	return root.WithAt(path, entries.MapChildren(func(_ int, child *document.Node) *document.Node {
+		if child.Kind != document.Scalar {
+			return document.NewString("", child).Replacing(child)
 		}
-		return child.Rewritten(child.Value, document.String)
+		return asString(child)
 	}))
 }

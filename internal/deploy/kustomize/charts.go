@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
-// releaseOf reads an item of helmCharts.
-func (n *node) releaseOf(chart *document.Node) deploy.Release {
+// releaseOf reads an item of helmCharts. namespace is that of the kustomizations above.
+func (n *node) releaseOf(chart *document.Node, namespace string) deploy.Release {
 	name, url, version := chart.Get("name").Text(), chart.Get("repo").Text(), chart.Get("version").Text()
 	home := repo.Join(n.dir, cmp.Or(n.root.At("helmGlobals", "chartHome").Text(), "charts"))
 	if url != "" && version != "" {
@@ -20,7 +22,7 @@ func (n *node) releaseOf(chart *document.Node) deploy.Release {
 	}
 	release := deploy.Release{
 		Chart: path.Join(home, name), Name: chart.Get("releaseName").Text(), Installed: true, At: deploy.At(chart),
-		Namespace: cmp.Or(chart.Get("namespace").Text(), n.root.Get("namespace").Text()),
+		Namespace: cmp.Or(chart.Get("namespace").Text(), n.root.Get("namespace").Text(), namespace),
 	}
 	// kustomize leaves a chart that it has pulled in that folder, which git mostly ignores.
 	if url != "" && !repo.Has(n.graph.repository, path.Join(release.Chart, helm.MetadataFile)) {
@@ -37,6 +39,10 @@ func (n *node) releaseOf(chart *document.Node) deploy.Release {
 	if inline.IsAbsent() || merge != "replace" {
 		addFile(chart.Get("valuesFile"))
 	}
+	// With merge, the file wins, and that is the chart's own if none is named.
+	if merge == "merge" && chart.Get("valuesFile").IsAbsent() && release.Chart != "" {
+		release.Values = append(release.Values, deploy.Values{File: path.Join(release.Chart, "values.yaml"), Optional: true})
+	}
 	if !inline.IsAbsent() {
 		release.Values = append(release.Values, deploy.Values{Inline: inline})
 	}
@@ -52,7 +58,8 @@ func (n *node) releaseOf(chart *document.Node) deploy.Release {
 // linkCharts notes what the renderings read. Their own units check those files.
 func (n *node) linkCharts() {
 	for _, chart := range items(n.root, "helmCharts") {
-		release := n.releaseOf(chart)
+		release := n.releaseOf(chart, "")
+		n.hasCharts = true
 		n.read = append(n.read, release.Files()...)
 		if release.Chart != "" {
 			n.read = append(append(n.read, release.Chart), repo.Below(n.graph.repository.Files(), release.Chart)...)
@@ -62,7 +69,7 @@ func (n *node) linkCharts() {
 
 func (n *node) releaseUnits() (units []deploy.Unit) {
 	for _, chart := range items(n.root, "helmCharts") {
-		if release := n.releaseOf(chart); release.Remote != nil || helm.IsChart(n.graph.repository, release.Chart) {
+		if release := n.releaseOf(chart, ""); release.Remote != nil || helm.IsChart(n.graph.repository, release.Chart) {
 			units = append(units, deploy.Unit{Root: release.At, Name: n.name(), Steps: []deploy.Step{helm.Step(n.graph.repository, release)}})
 		}
 	}
@@ -73,17 +80,37 @@ func (n *node) releaseUnits() (units []deploy.Unit) {
 func (a *accumulation) renderCharts(n *node) {
 	r := n.graph.repository
 	for _, chart := range items(n.root, "helmCharts") {
-		release := n.releaseOf(chart)
+		release := n.releaseOf(chart, a.namespace)
 		if release.Remote == nil && !helm.IsChart(r, release.Chart) {
 			a.Fail(r.Missing("chart", release.Chart, deploy.At(cmp.Or(chart.Get("name"), chart))))
 			continue
 		}
 		rendered := helm.Render(r, release)
 		a.Partial = a.Partial || rendered.Partial
-		for _, o := range rendered.Objects {
-			next := newResource(o, chart)
-			next.fromHelm = true
-			a.resources = append(a.resources, next)
+		for _, o := range slices.Concat(a.definitions(r, chart, release.Chart), rendered.Objects) {
+			if !isSkipped(o, chart) {
+				next := newResource(o, chart)
+				next.fromHelm = true
+				a.resources = append(a.resources, next)
+			}
 		}
 	}
+}
+
+func isSkipped(o *deploy.Object, chart *document.Node) bool {
+	hooks := o.Root.At("metadata", "annotations", "helm.sh/hook").Text()
+	return (hooks != "" && chart.Get("skipHooks").IsTrue()) || (strings.Contains(hooks, "test") && chart.Get("skipTests").IsTrue())
+}
+
+// definitions are the objects in a chart's crds, if the item asks for them. Those of its subcharts are not read.
+func (a *accumulation) definitions(r *deploy.Repository, chart *document.Node, dir string) (all []*deploy.Object) {
+	if dir == "" || !chart.Get("includeCRDs").IsTrue() {
+		return nil
+	}
+	a.Partial = a.Partial || len(repo.Below(r.Files(), path.Join(dir, "charts"))) > 0
+	for _, file := range repo.Filter(repo.Below(r.Files(), path.Join(dir, "crds")), value.IsYAMLFile) {
+		objects, _ := r.Stream(file).Objects()
+		all = append(all, objects...)
+	}
+	return all
 }

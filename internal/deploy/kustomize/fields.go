@@ -1,21 +1,15 @@
 package kustomize
 
 import (
-	"slices"
+	"cmp"
+	"path"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
-	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
-// fields are those of a kustomization. kustomize refuses any other.
-var fields = strings.Fields(`apiVersion kind metadata resources bases components configMapGenerator secretGenerator generatorOptions
-	helmCharts helmGlobals patches patchesStrategicMerge patchesJson6902 namespace namePrefix nameSuffix labels commonLabels
-	commonAnnotations images imageTags replicas replacements configurations generators transformers validators sortOptions
-	vars crds openapi buildMetadata helmChartInflationGenerator`)
-
-// rootOf is the first document of a kustomization's file. kustomize takes its fields in any letter case.
+// rootOf is the first document of a kustomization's file. Its fields are in their usual letter case.
 func rootOf(stream *deploy.Stream) *document.Node {
 	switch {
 	case stream.Broken:
@@ -25,15 +19,7 @@ func rootOf(stream *deploy.Stream) *document.Node {
 	case stream.Roots[0].Kind != document.Mapping:
 		return nil
 	}
-	return stream.Roots[0].MapChildren(func(i int, child *document.Node) *document.Node {
-		if i%2 == 1 || slices.Contains(fields, child.Value) {
-			return child
-		}
-		if known := slices.IndexFunc(fields, func(field string) bool { return strings.EqualFold(field, child.Value) }); known >= 0 {
-			return child.Rewritten(fields[known], document.String)
-		}
-		return child
-	})
+	return kustomizationShape.mapped(stream.Roots[0], func(_ *shape, n *document.Node) *document.Node { return n })
 }
 
 // items joins some lists of a mapping.
@@ -52,14 +38,14 @@ func (n *node) isForeign() bool {
 	return strings.Contains(version, "/") && !strings.HasPrefix(version, "kustomize.config.k8s.io/") && n.root.Get("spec") != nil
 }
 
-// checkFields fails on those that kustomize does not have, and counts as gaps those that are not applied here.
+// checkFields fails where kustomize refuses the file, and counts as gaps the fields that are not applied here.
 func (a *accumulation) checkFields(n *node) {
+	a.checkShape(n.root)
+	a.checkHeader(n)
 	for key, content := range n.root.Pairs() {
 		name := key.Text()
 		isUsed := len(content.Children) > 0
 		switch {
-		case !slices.Contains(fields, name):
-			a.Fail(unknownField(key))
 		case !isUsed:
 		case name == "vars" || name == "crds" || name == "buildMetadata":
 			a.Gaps = append(a.Gaps, deploy.Gap{Path: deploy.At(key).Path, Reason: "its field " + name + " is not applied"})
@@ -70,10 +56,34 @@ func (a *accumulation) checkFields(n *node) {
 	}
 }
 
-func unknownField(key *document.Node) deploy.Fault {
-	fault := deploy.Fault{At: deploy.At(key), Problem: "a kustomization has no such field", Remedy: "remove it, or move it to where it belongs"}
-	if nearest := names.Close(key.Text(), fields); nearest != "" {
-		fault.Remedy = "write " + nearest
+// apiVersions are by kind.
+var apiVersions = map[string]string{"Kustomization": "kustomize.config.k8s.io/v1beta1", "Component": "kustomize.config.k8s.io/v1alpha1"}
+
+func (a *accumulation) checkHeader(n *node) {
+	kind, version := cmp.Or(n.root.Get("kind").Text(), "Kustomization"), n.root.Get("apiVersion")
+	fault := deploy.Fault{At: cmp.Or(deploy.At(n.root), deploy.Place{Path: n.path})}
+	switch wanted := apiVersions[kind]; {
+	case wanted == "":
+		fault.At, fault.Problem, fault.Remedy = deploy.At(n.root.Get("kind")), "its kind is neither Kustomization nor Component", "write one of them"
+	case version.Text() != "" && version.Text() != wanted:
+		fault.At, fault.Problem, fault.Remedy = deploy.At(version), "kustomize takes no such apiVersion for a "+kind, "write "+wanted
+	case n.rival != "":
+		fault.Via, fault.Problem, fault.Remedy = []deploy.Place{{Path: n.rival}}, "the folder has "+path.Base(n.rival)+" too", "keep one of the two"
+	case isEmpty(n.root):
+		fault.Problem, fault.Remedy = "the kustomization is empty, which kustomize refuses since version 5", "give it resources: []"
+		fault.IfDeployed = !n.isListed
+	default:
+		return
 	}
-	return fault
+	a.Fail(fault)
+}
+
+func isEmpty(kustomization *document.Node) bool {
+	for key, content := range kustomization.Pairs() {
+		isSet := !content.IsAbsent() && (content.Kind != document.Scalar || content.Value != "")
+		if isSet && key.Value != "apiVersion" && key.Value != "kind" {
+			return false
+		}
+	}
+	return true
 }

@@ -189,10 +189,10 @@ func (g *generation) addEntry(key, spelt *document.Node, content string) {
 	if g.kind == "Secret" || section == "binaryData" {
 		content = wrappedBase64(content)
 	}
-	if content != spelt.Value || spelt.Type != document.String {
+	if content != spelt.Value {
 		spelt = spelt.Rewritten(content, document.String)
 	}
-	g.object.Root = g.object.Root.With(section, g.object.Root.Get(section).WithEntry(key, spelt))
+	g.object.Root = g.object.Root.With(section, g.object.Root.Get(section).WithEntry(key, quoted(spelt)))
 }
 
 // wrappedBase64 is as kustomize writes it, which counts for the hash.
@@ -211,9 +211,12 @@ func wrappedBase64(content string) string {
 
 // absorb adds a generated object, or lets it merge with or replace the one that has its id.
 func (a *accumulation) absorb(r resource, behavior string) {
-	i := slices.IndexFunc(a.resources, func(old resource) bool { return old.hasID(func(had id) bool { return had == r.id }) })
+	isMeant := func(old resource) bool { return old.hasID(func(had id) bool { return had == r.id }) }
+	i := slices.IndexFunc(a.resources, isMeant)
 	isChange := behavior == "merge" || behavior == "replace"
 	switch {
+	case i >= 0 && slices.ContainsFunc(a.resources[i+1:], isMeant):
+		a.Fail(deploy.Fault{At: r.Place(), Problem: "several objects are or were " + r.String(), Remedy: "give the generator the name that one of them has now"})
 	case i >= 0 && isChange:
 		a.resources[i] = absorbed(a.resources[i], r, behavior)
 	case i >= 0:
@@ -236,13 +239,25 @@ func absorbed(old, r resource, behavior string) resource {
 	root := r.Root.With("metadata", metadata)
 	if behavior == "merge" {
 		for _, section := range []string{"data", "binaryData"} {
-			root = root.With(section, joined(old.Root.Get(section), root.Get(section)))
+			if entries := joined(old.Root.Get(section), root.Get(section)); entries != nil {
+				root = root.With(section, entries.MapScalars(quoted))
+			}
 		}
 	}
 	old.set(root, r.Parts...)
 	old.Open, old.Generated = r.Open || (old.Open && behavior == "merge"), true
 	old.needsHash = old.needsHash && r.needsHash
 	return old
+}
+
+// quoted is an entry that a generator writes as text.
+func quoted(n *document.Node) *document.Node {
+	if n.Type == document.String && isText(n) {
+		return n
+	}
+	n = n.Rewritten(n.Value, document.String)
+	n.Style = document.DoubleQuoted
+	return n
 }
 
 // hashLetters keeps vowels and look-alike digits out of a name.

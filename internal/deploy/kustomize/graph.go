@@ -26,6 +26,8 @@ type node struct {
 	graph *Graph
 	// path is the file's real one. It is empty for a kustomization that a deployer makes up.
 	path, dir string
+	// rival is a second kustomization in the folder, if there is one.
+	rival string
 	// root is nil if the file does not parse.
 	root *document.Node
 	// edges are in the order of the entries, and byEntry has the same by the node that spells the path.
@@ -35,7 +37,9 @@ type node struct {
 	read    []string
 
 	isListed, isLinking bool
-	accumulation        repo.Weak[accumulation]
+	// hasCharts says that it leads to helmCharts. accumulations are then by the namespace above.
+	hasCharts     bool
+	accumulations repo.Memo[string, *repo.Weak[accumulation]]
 }
 
 // Read reads every kustomization of a repository.
@@ -58,17 +62,24 @@ func (g *Graph) in(dir string) *node {
 		return n
 	}
 	g.byFolder[dir] = nil
+	var given, files []string
 	for _, name := range value.KustomizationNames {
-		given := path.Join(dir, name)
-		if file, err := repo.ResolveFile(g.repository, given); err == nil {
-			n := g.newNode(file, dir, rootOf(g.repository.Stream(file)))
-			n.read = []string{given}
-			g.byFolder[dir] = n
-			n.link()
-			break
+		given = append(given, path.Join(dir, name))
+		if file, err := repo.ResolveFile(g.repository, path.Join(dir, name)); err == nil {
+			files = append(files, file)
 		}
 	}
-	return g.byFolder[dir]
+	if files == nil {
+		return nil
+	}
+	n := g.newNode(files[0], dir, rootOf(g.repository.Stream(files[0])))
+	n.read, g.byFolder[dir] = given, n
+	// A disk that ignores letter case has one file under two names, and lists it once.
+	if rivals := repo.Filter(files[1:], func(file string) bool { return repo.Has(g.repository, file) }); rivals != nil {
+		n.rival = rivals[0]
+	}
+	n.link()
+	return n
 }
 
 func (g *Graph) newNode(file, dir string, root *document.Node) *node {
@@ -110,7 +121,7 @@ func (g *Graph) Step(entry deploy.Place, dir string, edit func(kustomization *do
 		n := g.edited(dir, edit)
 		b.Kustomized = true
 		n.addTo(b, deploy.Input{Entry: entry}, map[*node]bool{})
-		b.Then(func(out *deploy.Output) { n.accumulated().finish(out) })
+		b.Then(func(out *deploy.Output) { n.accumulated("").finish(out) })
 	}
 }
 

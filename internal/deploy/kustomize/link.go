@@ -225,7 +225,7 @@ func (n *node) followToFolder(e *edge, dir string) {
 			return deploy.Fault{At: e.Entry, Problem: "the folder " + dir + " leads back to this kustomization", Remedy: "take one of the entries out"}
 		}
 	default:
-		e.to = to
+		e.to, n.hasCharts = to, n.hasCharts || to.hasCharts
 		// One that a deployer has edited lists what it does only in that deployer's unit.
 		to.isListed = to.isListed || n.graph.byFolder[n.dir] == n
 	}

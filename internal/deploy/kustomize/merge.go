@@ -18,6 +18,10 @@ type merger struct{ fault *deploy.Fault }
 
 // mergeObject gives nil for an object that the patch deletes.
 func mergeObject(object, patch *document.Node) (*document.Node, *deploy.Fault) {
+	// kustomize makes the replacement of a whole object, and then keeps the old one.
+	if patch.Get(directiveKey).Text() == "replace" {
+		return object, nil
+	}
 	var m merger
 	merged := m.merge(object, patch, schema.Builtin(object.Get("apiVersion").Text(), object.Get("kind").Text()))
 	return merged, m.fault
@@ -58,7 +62,7 @@ func (m *merger) merge(old, patch *document.Node, shape schema.Shape) *document.
 
 // mergeScalar keeps the old one's style, so 8080 over "80" is a string.
 func mergeScalar(old, patch *document.Node) *document.Node {
-	if patch == nil || old == nil {
+	if patch == nil || old == nil || patch == old {
 		return cmp.Or(patch, old)
 	}
 	merged := patch.Replacing(old)
@@ -79,17 +83,17 @@ func (m *merger) directive(given *document.Node) string {
 }
 
 func (m *merger) mergeMapping(old, patch *document.Node, shape schema.Shape) *document.Node {
-	switch m.directive(patch.Get(directiveKey)) {
-	case "delete":
+	directive := patch.Get(directiveKey)
+	if directive.Text() == "delete" {
 		return nil
-	case "replace":
-		old = nil
 	}
 	if patch != nil {
+		isNew := old == nil || old == patch || m.directive(directive) == "replace"
 		patch = patch.With(directiveKey, nil)
-	}
-	if old == nil {
-		old = patch.WithChildren(nil)
+		// What is new is merged with itself, which carries out the directives in it.
+		if isNew {
+			old = patch
+		}
 	}
 	merged := old
 	for key, content := range old.Pairs() {
@@ -105,75 +109,4 @@ func (m *merger) mergeMapping(old, patch *document.Node, shape schema.Shape) *do
 		}
 	}
 	return merged
-}
-
-// mergeSequence puts the patch's items first, in a list that has a merge key. It replaces any other.
-func (m *merger) mergeSequence(old, patch *document.Node, shape schema.Shape) *document.Node {
-	keys, merges := shape.MergeKeys()
-	if !merges {
-		if patch == nil {
-			return old
-		}
-		return patch.Replacing(old)
-	}
-	patchItems, oldItems := patch.Items(), old.Items()
-	if i := slices.IndexFunc(patchItems, isListDirective); i >= 0 {
-		switch m.directive(patchItems[i].Get(directiveKey)) {
-		case "delete":
-			return nil
-		case "replace":
-			oldItems = nil
-		}
-		patchItems = slices.Delete(slices.Clone(patchItems), i, i+1)
-	}
-	var merged, done []*document.Node
-	for _, item := range slices.Concat(patchItems, oldItems) {
-		isSame := func(other *document.Node) bool { return isSameItem(item, other, keys) }
-		if slices.ContainsFunc(done, isSame) {
-			continue
-		}
-		done = append(done, item)
-		result := item
-		if item.Kind == document.Mapping && hasAnyKey(item, keys) {
-			result = m.merge(find(oldItems, isSame), find(patchItems, isSame), shape.Item())
-		}
-		if !result.IsAbsent() {
-			merged = append(merged, result)
-		}
-	}
-	if old != nil && slices.Equal(merged, old.Children) {
-		return old
-	}
-	return cmp.Or(old, patch).WithChildren(merged)
-}
-
-func isListDirective(item *document.Node) bool {
-	return len(item.Children) == 2 && item.Get(directiveKey) != nil
-}
-
-func hasAnyKey(item *document.Node, keys []string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return item.Get(key) != nil })
-}
-
-// isSameItem compares the merge keys that both have, such as a port and its protocol.
-func isSameItem(a, b *document.Node, keys []string) bool {
-	if a.Kind == document.Scalar || b.Kind == document.Scalar {
-		return a.Kind == b.Kind && a.Value == b.Value
-	}
-	agrees := false
-	for _, key := range keys {
-		first, second := a.Get(key), b.Get(key)
-		if first != nil && second != nil && first.Value != second.Value {
-			return false
-		}
-		agrees = agrees || (first != nil && second != nil)
-	}
-	return agrees
-}
-
-func find(nodes []*document.Node, matches func(*document.Node) bool) *document.Node {
-	if i := slices.IndexFunc(nodes, matches); i >= 0 {
-		return nodes[i]
-	}
-	return nil
 }

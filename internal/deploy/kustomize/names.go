@@ -4,13 +4,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
 // followNames gives each reference to a former name the object's present one.
 func (a *accumulation) followNames() {
 	byFormerName := map[string][]resource{}
+	moved := map[string]map[string]bool{}
 	for _, r := range a.resources {
+		first := r.original().namespace
+		if moved[first] == nil {
+			moved[first] = map[string]bool{}
+		}
+		moved[first][r.id.namespace] = true
 		for i, had := range r.former {
 			if !slices.ContainsFunc(r.former[:i], func(earlier id) bool { return earlier.name == had.name }) {
 				byFormerName[had.name] = append(byFormerName[had.name], r)
@@ -26,7 +33,7 @@ func (a *accumulation) followNames() {
 		root, kind := r.Root, r.original().gvk
 		for _, spec := range specs {
 			if spec.takes(kind) {
-				root = spec.update(root, referrer{r, spec, byFormerName}.follow)
+				root = spec.update(root, referrer{r, spec, byFormerName, moved, &a.Output}.follow)
 			}
 		}
 		r.set(root)
@@ -38,6 +45,9 @@ type referrer struct {
 	*resource
 	spec         fieldSpec
 	byFormerName map[string][]resource
+	// moved has the present namespaces of the objects that were first in one.
+	moved map[string]map[string]bool
+	out   *deploy.Output
 }
 
 // follow takes a name, a mapping with a name and perhaps a namespace, or a list of either.
@@ -47,11 +57,11 @@ func (r referrer) follow(n *document.Node) *document.Node {
 	case n.Kind == document.Sequence:
 		return n.MapChildren(func(_ int, item *document.Node) *document.Node { return r.follow(item) })
 	case n.Kind == document.Scalar:
-		if meant := r.meantBy(n.Value, nil); meant != nil {
+		if meant := r.meantBy(n, nil); meant != nil {
 			return renamed(n, meant)
 		}
 	default:
-		if meant := r.meantBy(n.Get("name").Text(), n.Get("namespace")); meant != nil {
+		if meant := r.meantBy(n.Get("name"), n.Get("namespace")); meant != nil {
 			n = n.With("name", renamed(n.Get("name"), meant))
 			if namespace := meant.Root.At("metadata", "namespace"); namespace.Text() != "" {
 				n = n.With("namespace", setTo(namespace)(n.Get("namespace")))
@@ -69,11 +79,13 @@ func renamed(name *document.Node, meant *resource) *document.Node {
 }
 
 // meantBy picks among the objects that had a name. Of several, it takes the one that got the referrer's own affixes.
-func (r referrer) meantBy(name string, namespace *document.Node) *resource {
-	candidates := where(r.byFormerName[name], r.mayMean)
+func (r referrer) meantBy(name, namespace *document.Node) *resource {
+	candidates := where(r.byFormerName[name.Text()], r.mayMean)
 	if namespace != nil {
 		original := where(candidates, func(c resource) bool { return c.original().namespace == namespace.Text() })
-		if original == nil {
+		// kustomize takes it for a present namespace only if no object that the referrer sees was first in it.
+		now := r.moved[namespace.Text()]
+		if wasUsed := now[r.id.namespace] || (now != nil && r.id.namespace == noNamespace); original == nil && !wasUsed {
 			original = where(candidates, func(c resource) bool { return c.id.namespace == namespace.Text() })
 		}
 		candidates = original
@@ -87,6 +99,12 @@ func (r referrer) meantBy(name string, namespace *document.Node) *resource {
 	}
 	if len(candidates) == 0 {
 		return nil
+	}
+	if i := slices.IndexFunc(candidates, func(c resource) bool { return c.id.name != candidates[0].id.name }); i >= 0 {
+		r.out.Fail(deploy.Fault{
+			At: deploy.At(name), Via: []deploy.Place{candidates[0].Place(), candidates[i].Place()},
+			Problem: "several objects once had this name, so kustomize cannot tell which is meant", Remedy: "write the name that one of them has now",
+		})
 	}
 	return &candidates[0]
 }

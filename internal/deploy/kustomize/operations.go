@@ -25,11 +25,15 @@ var (
 // maxCopied bounds the nodes that copy may make, since each can double an object.
 const maxCopied = 100_000
 
-func (a *accumulation) applyOperations(r *resource, patch deploy.Part) {
+// applyOperations notes the object's id first, unless it is for patchesJson6902.
+func (a *accumulation) applyOperations(r *resource, patch deploy.Part, remembers bool) {
+	if remembers {
+		r.remember()
+	}
 	root := r.Root
-	// kustomize keeps notes of its own among the annotations, so a patch finds that mapping there.
-	if root.At("metadata", "annotations").IsAbsent() {
-		root = root.WithAt([]string{"metadata", "annotations"}, document.NewMapping(root))
+	// kustomize keeps its notes in annotations, so a patch may add one where the object has none.
+	if hasNotes := r.former != nil || r.Generated || r.fromHelm; hasNotes && root.At("metadata", "annotations").IsAbsent() {
+		root = root.WithAt([]string{"metadata", "annotations"}, document.NewMapping(patch.Root))
 	}
 	for _, operation := range patch.Root.Children {
 		changed, err := applyOperation(root, operation)
@@ -44,8 +48,15 @@ func (a *accumulation) applyOperations(r *resource, patch deploy.Part) {
 		}
 		root = changed
 	}
-	r.remember()
-	r.set(root, patch)
+	r.set(withText(root.MapScalars(speltNull), "annotations"), patch)
+}
+
+// speltNull is what the way through JSON makes of an empty value. A strategic patch then no longer drops it.
+func speltNull(n *document.Node) *document.Node {
+	if n.Type != document.Null || n.Value != "" {
+		return n
+	}
+	return n.Rewritten("null", document.Null)
 }
 
 func (a *accumulation) failOperation(r *resource, patch deploy.Part, operation *document.Node, err error) {
@@ -115,6 +126,10 @@ func asJSON(operation *document.Node) *document.Node {
 func transfer(root, operation *document.Node, to []string, removes bool) (_ *document.Node, err error) {
 	from, isPointer := value.Pointer(operation.Get("from"))
 	content := lookUp(root, from)
+	// A copy of a key that a mapping lacks is null.
+	if isPointer && content == nil && !removes && lookUp(root, from[:len(from)-1]).Is(document.Mapping) {
+		content = document.NewPlain("null", operation)
+	}
 	if !isPointer || content == nil {
 		return nil, errNoField
 	}

@@ -2,14 +2,25 @@ package kustomize
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
-// applyPatch takes an item of patches, patchesStrategicMerge or patchesJson6902.
-func (a *accumulation) applyPatch(n *node, entry *document.Node) {
+// applyPatches takes patches, patchesStrategicMerge or patchesJson6902.
+func (a *accumulation) applyPatches(n *node, field string) {
+	for _, entry := range items(n.root, field) {
+		// checkShape has failed on an item of another kind.
+		if entry.Is(document.Scalar) == (field == "patchesStrategicMerge") {
+			a.applyPatch(n, entry, field)
+		}
+	}
+}
+
+func (a *accumulation) applyPatch(n *node, entry *document.Node, field string) {
 	stream := a.readPatch(n, entry)
 	if stream == nil || stream.Broken {
 		// It may have changed anything.
@@ -21,16 +32,30 @@ func (a *accumulation) applyPatch(n *node, entry *document.Node) {
 	case len(stream.Roots) == 0:
 	case stream.Roots[0].Kind == document.Sequence && target.IsAbsent():
 		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a JSON patch has no target", Remedy: "add a target"})
+	case field == "patchesJson6902" && target.Get("name").IsAbsent():
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "the target of an item of patchesJson6902 has no name", Remedy: "add one, or move it to patches"})
+	case stream.Roots[0].Kind == document.Sequence && isFalseJSON(stream.Roots[0]):
+		fault := deploy.Fault{At: deploy.At(stream.Roots[0]), Problem: "a patch that starts with [ is read as JSON, and this is not JSON", Remedy: "quote its keys and strings, or start each operation with -"}
+		a.Fail(fault)
 	case stream.Roots[0].Kind == document.Sequence:
 		for _, i := range a.targeted(entry) {
-			a.applyOperations(&a.resources[i], deploy.Part{Root: stream.Roots[0], Entry: entry})
+			a.applyOperations(&a.resources[i], deploy.Part{Root: stream.Roots[0], Entry: entry}, field == "patches")
 		}
 	default:
 		a.applyStrategic(stream, entry)
 	}
 }
 
+func isFalseJSON(operations *document.Node) bool {
+	source := operations.Origin.Doc.Source
+	return strings.HasPrefix(source, "[") && !json.Valid([]byte(source))
+}
+
 func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
+	if entry.Get("path").Text() != "" && entry.Get("patch").Text() != "" {
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch has both a text and a path", Remedy: "give each an item of its own"})
+		return nil
+	}
 	if item := patchFile(entry); item != nil {
 		if file := a.file(n, item); file != "" {
 			return n.graph.repository.Stream(file)
@@ -48,6 +73,10 @@ func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
 // targeted lists the resources that a patch's target selects.
 func (a *accumulation) targeted(entry *document.Node) (indexes []int) {
 	target := entry.Get("target")
+	if refused := refusedField(target); refused != nil {
+		a.Fail(deploy.Fault{At: deploy.At(refused), Problem: "kustomize cannot read this regular expression or selector", Remedy: "correct it; .* stands for any name"})
+		return nil
+	}
 	s := selectorOf(target)
 	for i := range a.resources {
 		if s.targets(&a.resources[i]) {
@@ -85,8 +114,13 @@ func (a *accumulation) applyStrategic(stream *deploy.Stream, entry *document.Nod
 		} else {
 			indexes = a.namedBy(patch, entry)
 		}
+		root := patch.Root
+		// There, null is a label's text, and deletes none.
+		if hasTarget || entry.Kind == document.Scalar {
+			root = withText(withText(root, "labels"), "annotations")
+		}
 		for _, i := range slices.Backward(indexes) {
-			a.mergeInto(i, deploy.Part{Root: patch.Root, Entry: entry})
+			a.mergeInto(i, deploy.Part{Root: root, Entry: entry})
 		}
 	}
 }
@@ -126,6 +160,10 @@ func (a *accumulation) mergeInto(i int, patch deploy.Part) {
 		a.Dropped = append(a.Dropped, r.With(r.Root, patch))
 		a.resources = slices.Delete(a.resources, i, i+1)
 		return
+	}
+	// kustomize keeps its notes in the annotations, so they go with them.
+	if annotations := patch.Root.At("metadata", "annotations"); annotations != nil && annotations.IsAbsent() {
+		*r = newResource(r.Object, r.entry)
 	}
 	kept := [][]string{{"apiVersion"}, {"metadata", "namespace"}}
 	for option, path := range map[string][]string{"allowKindChange": {"kind"}, "allowNameChange": {"metadata", "name"}} {

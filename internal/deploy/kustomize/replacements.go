@@ -27,12 +27,17 @@ func (a *accumulation) applyReplacements(n *node, item *document.Node) {
 		replacements = replacements[0].Children
 	}
 	for _, replacement := range replacements {
+		targets := replacement.Get("targets")
+		if targets.IsAbsent() || slices.ContainsFunc(targets.Items(), func(target *document.Node) bool { return target.Get("select").IsAbsent() }) {
+			a.Fail(deploy.Fault{At: deploy.At(replacement), Problem: "a replacement lacks its targets, or the select of one", Remedy: "say which objects it is for"})
+			continue
+		}
 		content, parts := a.sourceOf(replacement)
 		if content == nil {
 			a.Opaque = true
 			continue
 		}
-		for _, target := range items(replacement, "targets") {
+		for _, target := range targets.Items() {
 			a.replace(target, content, parts)
 		}
 	}
@@ -65,7 +70,7 @@ func (a *accumulation) sourceOf(replacement *document.Node) (*document.Node, []d
 	for _, step := range fieldPathOf(source.Get("fieldPath")) {
 		content = step.first(content)
 	}
-	if content.IsAbsent() {
+	if content.IsAbsent() || (content.Kind != document.Scalar && len(content.Children) == 0) {
 		if !found[0].Open {
 			a.failReplacement(source, found[0].String()+" lacks the field that a replacement copies")
 		}
@@ -76,7 +81,7 @@ func (a *accumulation) sourceOf(replacement *document.Node) (*document.Node, []d
 		return content, found[0].Parts
 	}
 	pieces := strings.Split(content.Value, delimiter)
-	if index < 0 || index >= len(pieces) {
+	if index < 0 || index >= len(pieces) || content.Kind != document.Scalar {
 		a.failReplacement(source, "the source of a replacement has no piece with that index")
 		return nil, nil
 	}
@@ -108,6 +113,8 @@ func (a *accumulation) replace(target, content *document.Node, sources []deploy.
 				a.Opaque = true
 			case w.written == 0:
 				a.failReplacement(cmp.Or(path, target), r.String()+" lacks the field that a replacement writes")
+			case w.misfit != "":
+				a.failReplacement(cmp.Or(path, target), "a replacement writes a field of "+r.String()+" that "+w.misfit)
 			default:
 				added := slices.DeleteFunc(slices.Clone(sources), func(part deploy.Part) bool { return slices.Contains(r.Parts, part) })
 				r.set(root, append(added, deploy.Part{Entry: target})...)
@@ -170,6 +177,8 @@ type writer struct {
 	creates         bool
 	written         int
 	entersText      bool
+	// misfit says why a field cannot take the value.
+	misfit string
 }
 
 func (w *writer) write(n *document.Node, path []step) *document.Node {
@@ -224,23 +233,48 @@ func (w *writer) writeItems(list *document.Node, path []step) *document.Node {
 
 // replacing keeps the type of a scalar that is there, and gives a new one the type that YAML reads.
 func (w *writer) replacing(old *document.Node) *document.Node {
-	if w.content.Kind != document.Scalar || (old != nil && old.Kind != document.Scalar) {
+	delimiter, index := delimiterOf(w.target)
+	if cmp.Or(old, w.content).Kind != document.Scalar {
+		if delimiter != "" {
+			w.misfit = "is no scalar, and so has no delimiter"
+		}
 		return w.content.Replacing(old, w.target)
 	}
 	content := w.content.Value
-	if delimiter, index := delimiterOf(w.target); delimiter != "" {
+	if delimiter != "" {
 		pieces := strings.Split(old.Text(), delimiter)
 		start := min(max(index, 0), len(pieces))
 		end := min(max(index+1, 0), len(pieces))
 		content = strings.Join(slices.Replace(pieces, start, end, content), delimiter)
 	}
-	read := document.NewPlain(content, nil).Type
-	if old != nil && old.Type == document.String {
+	plain := document.NewPlain(content, w.content)
+	read := plain.Type
+	switch {
+	case old == nil || isCreated(old):
+	case isText(old):
 		read = document.String
+	case !w.content.Templated && (old.Type != read || isText(plain)):
+		w.misfit = "keeps its type, which the value does not have"
 	}
 	replaced := w.content.Replacing(old, w.target)
+	if replaced.Kind != document.Scalar {
+		replaced = plain.Replacing(old, w.target)
+	}
 	if content == replaced.Value && read == replaced.Type {
 		return replaced
 	}
 	return replaced.Rewritten(content, read)
+}
+
+// isText reports whether kustomize takes a scalar for a string.
+func isText(n *document.Node) bool {
+	return n.IsOldBoolean() || (n.Type == document.String && n.Kustomized() == n.Value)
+}
+
+// isCreated reports whether an earlier replacement has made a field, which then has no type to keep.
+func isCreated(n *document.Node) bool {
+	for n.IsRewritten() {
+		n = n.Origin.Replaces
+	}
+	return n.Origin != nil && n.Origin.Replaces == nil && n.Origin.Via != nil
 }

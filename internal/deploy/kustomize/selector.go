@@ -32,6 +32,23 @@ func patternOf(n *document.Node) pattern {
 	return compiled.MatchString
 }
 
+// refusedField is the first of a target that kustomize cannot parse, or nil.
+func refusedField(target *document.Node) *document.Node {
+	for key, n := range target.Pairs() {
+		isRefused := false
+		if strings.HasSuffix(key.Value, "Selector") {
+			isRefused = n.Text() != "" && !terms().MatchString(n.Value)
+		} else if regexp.QuoteMeta(n.Value) != n.Value {
+			_, err := regexp.Compile("^(?:" + n.Value + ")$")
+			isRefused = err != nil
+		}
+		if isRefused && deploy.IsKnown(n) && !strings.ContainsAny(n.Value, "<>") {
+			return n
+		}
+	}
+	return nil
+}
+
 func selectorOf(target *document.Node) selector {
 	field := func(name string) pattern { return patternOf(target.Get(name)) }
 	return selector{
@@ -66,7 +83,12 @@ type requirement struct {
 	isNegated bool
 }
 
-var term = text.Pattern(`(!?)\s*([\w./-]+)\s*(?:(!=|==?)\s*([\w.-]*)|\s(in|notin)\s*\(([^)]*)\))?`)
+const termPattern = `(!?)\s*([\w./-]+)(?:\s*(!=|==?)\s*([\w.-]*)|\s+(in|notin)\s*\(([^)]*)\))?`
+
+var (
+	term  = text.Pattern(termPattern)
+	terms = text.Pattern(`^\s*(?:` + termPattern + `\s*(?:,\s*|$))*$`)
+)
 
 func requirementsOf(selector string) (all []requirement) {
 	if selector == "" {

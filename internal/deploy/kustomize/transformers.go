@@ -10,9 +10,8 @@ import (
 // transform runs the builtin transformers in kustomize's order.
 func (a *accumulation) transform(n *node) {
 	k := n.root
-	for _, patch := range items(k, "patchesStrategicMerge", "patches") {
-		a.applyPatch(n, patch)
-	}
+	a.applyPatches(n, "patchesStrategicMerge")
+	a.applyPatches(n, "patches")
 	a.setNamespace(k.Get("namespace"))
 	a.addAffix(k.Get("namePrefix"), "namePrefix")
 	a.addAffix(k.Get("nameSuffix"), "nameSuffix")
@@ -21,9 +20,7 @@ func (a *accumulation) transform(n *node) {
 	}
 	a.setEntries(k.Get("commonLabels"), a.config.fieldsOf("commonLabels", "templateLabels"))
 	a.setEntries(k.Get("commonAnnotations"), a.config.fieldsOf("commonAnnotations"))
-	for _, patch := range items(k, "patchesJson6902") {
-		a.applyPatch(n, patch)
-	}
+	a.applyPatches(n, "patchesJson6902")
 	for _, replicas := range items(k, "replicas") {
 		a.setReplicas(replicas)
 	}
