@@ -144,6 +144,17 @@ func buildOf(r *deploy.Repository, graph *kustomize.Graph, dir string) *deploy.O
 	return r.Builds[len(r.Builds)-1].Output()
 }
 
+// hasWrongType reports whether the program finds one in a kustomization.
+func hasWrongType(sh shell) bool {
+	var report struct{ Findings verdicts }
+	if err := json.Unmarshal([]byte(sh.must(program, "--format=json", "--fail-on=never")), &report); err != nil {
+		sh.t.Fatal(err)
+	}
+	return slices.ContainsFunc(report.Findings, func(v verdict) bool {
+		return v.Rule == "value-type" && v.Severity == "error" && value.IsKustomization(path.Base(v.File))
+	})
+}
+
 // compareGenerated runs some cases side by side. One that disagrees leaves its files in the test's artifacts.
 func compareGenerated(t *testing.T, cases int, generate func(*rand.Rand) *generated, compare func(shell, *deploy.Repository) (result, difference string)) {
 	var mutex sync.Mutex
@@ -155,7 +166,7 @@ func compareGenerated(t *testing.T, cases int, generate func(*rand.Rand) *genera
 			files, sh := generate(rand.New(rand.NewPCG(*buildSeed, uint64(i)))).files, newShell(t)
 			testkit.Write(t, sh.dir, files)
 			result, difference := compare(sh, deploy.Open(repo.Texts(files), &deploy.Cache{}))
-			if result == failsByRule && !strings.Contains(sh.run(program, "--format=github").stdout, "kustomization.yaml") {
+			if result == failsByRule && !hasWrongType(sh) {
 				result, difference = disagree, "only the real program fails"
 			}
 			if result == disagree || result == sameButBreaks {
