@@ -2,6 +2,7 @@ package sourcemap
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"strings"
@@ -116,7 +117,7 @@ const remedyInValues = "change this value, since the chart prints it so"
 func (m *mapper) addAtValue(r *release, f engine.Diagnostic, value *culprit) {
 	at := deploy.At(value.Node)
 	f.Via = append(f.Via, deploy.Place{Path: f.File, Span: f.Span})
-	f.File, f.Span = at.Path, at.Span
+	f.File, f.Span, f.Digest = at.Path, at.Span, sha256.Sum256([]byte(value.Value))
 	if !value.isCause {
 		f.Remedy = remedyInValues
 	}
@@ -176,6 +177,10 @@ func (m *mapper) inTemplate(s sighting) (engine.Diagnostic, helm.Origin) {
 	}
 	f.File = m.pathOf(origin.File)
 	f.Span = m.chart.Extent(origin, s.Span.Len())
+	if origin.IsAction {
+		// The fault is the action's, whichever value of whichever release shows it.
+		f.Digest = sha256.Sum256([]byte(f.Span.Of(m.chart.Source(origin.File))))
+	}
 	kind, _, _ := strings.Cut(f.Object, "/")
 	if mayMissText(s.in) {
 		f.Headline = strings.Replace(f.Headline, f.Object, kind, 1) // a part of the name may be missing
