@@ -27,11 +27,13 @@ type releases struct {
 	// chartsByFile has the charts that are rendered, and withoutChart the builds whose chart is not.
 	chartsByFile map[string][]string
 	withoutChart []*deploy.Build
+	// lackChart are the files of those.
+	lackChart repo.Paths
 }
 
 func (r *run) releases() *releases {
 	return deploy.Once(r.repository, "", func() *releases {
-		all := &releases{byChart: map[string][]*deploy.Build{}, chartsByFile: map[string][]string{}}
+		all := &releases{byChart: map[string][]*deploy.Build{}, chartsByFile: map[string][]string{}, lackChart: repo.Paths{}}
 		for _, b := range r.repository.Builds {
 			switch {
 			case b.Release == nil:
@@ -39,6 +41,7 @@ func (r *run) releases() *releases {
 				all.add(b)
 			default:
 				all.withoutChart = append(all.withoutChart, b)
+				maps.Copy(all.lackChart, repo.PathsOf(b.Release.Holders, b.Release.Files()))
 			}
 		}
 		return all

@@ -47,12 +47,12 @@ func TestAliasesAreWrittenOutWithinALimit(t *testing.T) {
 func TestTheKeysOfASecret(t *testing.T) {
 	const external = "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: a}\nspec: "
 	for source, want := range map[string]string{
-		testkit.Object("Secret", "a", "data: {b: YQ==}\nstringData: {c: d}"):                             "a b c",
-		testkit.Object("Secret", "a", "type: Opaque"):                                                    "a open",
-		testkit.Object("SealedSecret", "a", "spec: {encryptedData: {b: c}}"):                             "a b",
-		external + "{target: {name: z}, data: [{secretKey: b}]}":                                         "z b",
-		external + "{target: {template: {data: {c: d}}}, data: [{secretKey: b}]}":                        "a c",
-		external + "{target: {creationPolicy: CreateOrMerge}, data: [{secretKey: b}]}":                   "a b open",
+		testkit.Object("Secret", "a", "data: {b: YQ==}\nstringData: {c: d}"):                            "a b c",
+		testkit.Object("Secret", "a", "type: Opaque"):                                                   "a open",
+		testkit.Object("SealedSecret", "a", "spec: {encryptedData: {b: c}}"):                            "a b",
+		external + "{target: {name: z}, data: [{secretKey: b}]}":                                        "z b",
+		external + "{target: {template: {data: {c: d}}}, data: [{secretKey: b}]}":                       "a c",
+		external + "{target: {creationPolicy: CreateOrMerge}, data: [{secretKey: b}]}":                  "a b open",
 		"apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: {name: a}\nspec: {secretName: z}": "z open",
 	} {
 		all := objectOf(source).Provides()

@@ -38,17 +38,17 @@ const (
 
 // variants are what each file of a generated repository may be. Most bear on some other file.
 var variants = map[string][]string{
-	"base/kustomization.yaml": {"resources:\n- pod.yaml\n", "resources:\n- pod.yaml\n- map.yaml\n", "resources:\n- pod.yaml\n- map.yaml\n- ../lib\n", absent},
-	"base/pod.yaml":           {testkit.Reader("base", "heat"), testkit.Reader("base", "soak"), absent},
-	"base/map.yaml":           {configMap("settings", "heat: a"), configMap("settings", "soak: a"), configMap("setting", "heat: a"), absent},
-	"lib/kustomization.yaml":  {"resources:\n- script.yaml\n- typed.yaml\n", "resources:\n- script.yaml\n", "resources:\n- script.yaml\n- release.yaml\n", absent},
-	"lib/release.yaml": {helmRelease("potters", ""), helmRelease("poters", "")},
+	"base/kustomization.yaml":    {"resources:\n- pod.yaml\n", "resources:\n- pod.yaml\n- map.yaml\n", "resources:\n- pod.yaml\n- map.yaml\n- ../lib\n", absent},
+	"base/pod.yaml":              {testkit.Reader("base", "heat"), testkit.Reader("base", "soak"), absent},
+	"base/map.yaml":              {configMap("settings", "heat: a"), configMap("settings", "soak: a"), configMap("setting", "heat: a"), absent},
+	"lib/kustomization.yaml":     {"resources:\n- script.yaml\n- typed.yaml\n", "resources:\n- script.yaml\n", "resources:\n- script.yaml\n- release.yaml\n", absent},
+	"lib/release.yaml":           {helmRelease("potters", ""), helmRelease("poters", "")},
 	"sources/kustomization.yaml": {"resources:\n- source.yaml\n", "resources: []\n"},
-	"sources/source.yaml": {helmRepository("potters"), helmRepository("glazes"), absent},
-	"lib/login.sops.yaml": {testkit.Object("Secret", "login", "stringData: {password: a}"), absent},
-	".sops.yaml": {"creation_rules: [{path_regex: sops.yaml$}]\n", absent},
-	"lib/script.yaml":         {configMap("script", script), configMap("script", "host: ${DOMAIN}"), configMap("script", "a: b")},
-	"lib/typed.yaml":          {configMap("typed", "open: yes"), configMap("typed", "day: 2026-01-02")},
+	"sources/source.yaml":        {helmRepository("potters"), helmRepository("glazes"), absent},
+	"lib/login.sops.yaml":        {testkit.Object("Secret", "login", "stringData: {password: a}"), absent},
+	".sops.yaml":                 {"creation_rules: [{path_regex: sops.yaml$}]\n", absent},
+	"lib/script.yaml":            {configMap("script", script), configMap("script", "host: ${DOMAIN}"), configMap("script", "a: b")},
+	"lib/typed.yaml":             {configMap("typed", "open: yes"), configMap("typed", "day: 2026-01-02")},
 	"prod/kustomization.yaml": {
 		"resources:\n- ../base\n", "resources:\n- ../base\n- map.yaml\n", "resources:\n- ../base\npatches: [{path: patch.yaml}]\n",
 		"resources:\n- ../base\nimages: [{name: app, newTag: a}]\n", "resources:\n- ../base\ncomponents: [../extra]\n", "secretGenerator: [{name: login, files: [../shared/password], envs: [app.env]}]\n", absent,

@@ -27,7 +27,9 @@ func ofKind(apiVersion, kind, rest string) string {
 }
 
 // merging is a kustomization with a strategic patch.
-func merging(kind, rest string) string { return patched(kind, "kind: "+kind+"\nmetadata: {name: kiln}\n"+rest) }
+func merging(kind, rest string) string {
+	return patched(kind, "kind: "+kind+"\nmetadata: {name: kiln}\n"+rest)
+}
 
 func fluxKustomization(spec string) string {
 	return ofKind("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "spec:\n  prune: true\n  "+spec)

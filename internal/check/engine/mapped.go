@@ -7,6 +7,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -29,14 +30,37 @@ func (p *pass) markRaised(found []rules.Finding) {
 	}
 }
 
+// silenceMapped honours the comments in and above a string of YAML, for the mapped findings at its keys and values.
+func (p *pass) silenceMapped(top *value.Document, scopes scopes) {
+	if len(p.options.Mapped) == 0 || !hasIgnoreComment(top.Source()) {
+		return
+	}
+	for d := range top.All() {
+		for _, field := range d.Fields {
+			for _, n := range []*document.Node{field.Key, field.Node} {
+				if d == top || !n.Is(document.Scalar) {
+					continue
+				}
+				at := d.InOuter(n.Span)
+				span, _ := d.Outer.Locate(at)
+				for i, f := range p.options.Mapped {
+					if f.Span.Start == span.Start && scopes.silences(rules.Finding{Rule: rules.Find(f.Key.Rule), Field: field, In: d.Outer, At: at}) {
+						p.silenced = append(p.silenced, i)
+					}
+				}
+			}
+		}
+	}
+}
+
 // adoptMapped treats the mapped findings as the file's own. Their edits wait for a round that has no others.
 func (p *pass) adoptMapped() {
 	if len(p.Edits) > 0 {
 		return
 	}
 	var admitted []Diagnostic
-	for _, f := range p.options.Mapped {
-		if p.isRaised(f) || !p.admitMapped(&f) {
+	for i, f := range p.options.Mapped {
+		if slices.Contains(p.silenced, i) || p.isRaised(f) || !p.admitMapped(&f) {
 			continue
 		}
 		admitted = append(admitted, f)
@@ -87,7 +111,8 @@ func (p *pass) reportMapped(findings []Diagnostic) {
 	for _, f := range findings {
 		f.File, f.Start, f.End = p.file.Name, p.lines().Position(f.Span.Start), p.lines().Position(f.Span.End)
 		shown := mask
-		if p.file.Part != value.ChartTemplate && !p.options.ShowSecrets {
+		isKey := f.Key.Rule == rules.ValueUnread.Name && text.Is(source, f.Span.End, ":")
+		if p.file.Part != value.ChartTemplate && !isKey && !p.options.ShowSecrets {
 			// Whatever its name, the value may end up in a Secret.
 			shown = redact.Join([]*redact.Mask{mask, redact.Hide(f.Span)})
 		}

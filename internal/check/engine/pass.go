@@ -30,7 +30,9 @@ type pass struct {
 
 	whole  []wholeFinding
 	raised []mark
-	proofs int
+	// silenced are the indexes of mapped findings.
+	silenced []int
+	proofs   int
 
 	edited text.Span // all documents that have edits are in it
 }
@@ -48,7 +50,7 @@ func run(file value.File, options Options) *Result {
 		p.ignores.addFromTemplate()
 	}
 	// What a template's comments are for, only some of its renderings may show.
-	p.incomplete = file.Part == value.ChartTemplate
+	p.incomplete = file.Part == value.ChartTemplate || options.LacksChart
 	if p.root.Prefilter(file.Text) || options.Deployed.Inputs != nil {
 		p.whole = wholeFindings(options.Deployed)
 	}
@@ -121,6 +123,7 @@ func (p *pass) check(top *value.Document) bool {
 			}
 		}
 	}
+	p.silenceMapped(top, scopes)
 	for _, embedded := range scopes.embedded(top) {
 		p.reportUnused(embedded, judge)
 	}

@@ -256,7 +256,10 @@ func (m *mapper) title() string {
 	if m.folder.IsArchive {
 		return strings.TrimSuffix(path.Base(m.Chart), helm.ArchiveSuffix)
 	}
-	return m.Name(m.Chart)
+	if name := m.Name(m.Chart); strings.Trim(name, "./") != "" {
+		return name
+	}
+	return m.chart.Name()
 }
 
 // remedyFor names the key that the chart does read, if one is near: by its spelling, or one or two levels away.

@@ -23,7 +23,9 @@ func built(files testkit.Files) *deploy.Build {
 	}
 }
 
-func configMap(name, entries string) string { return testkit.Object("ConfigMap", name, "data: {"+entries+"}") }
+func configMap(name, entries string) string {
+	return testkit.Object("ConfigMap", name, "data: {"+entries+"}")
+}
 
 func TestSubstitution(t *testing.T) {
 	const postBuild = "postBuild:\n    substitute: {N: '80', S: a, LINES: \"a\\nb\"}\n    substituteFrom: [{kind: ConfigMap, name: vars}, {kind: Secret, name: vars}]"

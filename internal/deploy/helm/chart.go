@@ -50,6 +50,9 @@ func (c *Chart) As(install Install) *Chart {
 // AllowRelease adds to the budget, so that a chart may have any number of them.
 func (c *Chart) AllowRelease() { c.budget.steps = max(c.budget.steps-releaseSteps, 0) }
 
+// Name is the one in Chart.yaml.
+func (c *Chart) Name() string { return c.top.metadata.Name }
+
 // LacksDependency reports whether a subchart that is declared is not there.
 func (c *Chart) LacksDependency() bool { return len(c.complete.absences.keys) > 0 }
 

@@ -74,9 +74,15 @@ func (m *machine) fail(err error) {
 	}
 }
 
-// mayFailOnGap allows for a dependency that is not there, whose helpers may have set any value.
+// mayFailOnGap allows for a dependency that is not there, whose defaults and helpers may have set any value.
 func (m *machine) mayFailOnGap() bool {
-	if m.frame == nil || m.site == nil || m.site.pipe == nil || len(m.absences.keys) > 0 {
+	action := m.failure.Span.Of(m.chart.Source(m.failure.File))
+	for key := range m.absences.keys {
+		if m.hasGaps || strings.Contains(action, key) {
+			return true
+		}
+	}
+	if m.frame == nil || m.site == nil || m.site.pipe == nil {
 		return m.hasGaps
 	}
 	return m.control|m.dot|m.gapOfAction() != 0

@@ -78,7 +78,7 @@ func (f *file) hasUsualKeys() bool {
 func find(r *deploy.Repository) []string {
 	found := repo.PathsOf(repo.Filter(r.Files(), hasUsualName))
 	for _, name := range r.Search("releases:") {
-		if strings.Contains("\n"+r.Text(name), "\nreleases:") && readFile(r, name).hasUsualKeys() {
+		if strings.Contains("\n"+strings.TrimPrefix(r.Text(name), text.BOM), "\nreleases:") && readFile(r, name).hasUsualKeys() {
 			found[name] = true
 		}
 	}
