@@ -36,7 +36,10 @@ var hiding = map[string]testkit.Files{
 	"a string left open":               chartOf(`password: {{ .Values.password | default "@ }}`, ""),
 	"a word in an action":              chartOf(`password: {{ .Values.password | default @ }}{{ end }}`, ""),
 	"a key in a template":              chartOf("a.yaml: |\n    @: {{ .Values.password }}", ""),
-	"a chart's value":                  chartOf("token: {{ .Values.name | quote }}", "name: |\n  @\n"),
+	"an unread key":                    with(chartOf("a: {{ .Values.apiKeys.main | quote }}", ""), "ci/a-values.yaml", "apiKeys:\n  @: a\npassword: @\n"),
+	"what a chart refuses": with(with(chartOf("a: {{ fail .Values.word }}", ""), "values.schema.json", `{"properties": {"apiKeys": {"additionalProperties": false}}}`),
+		"helmfile.yaml", "releases:\n- {name: a, chart: ./, values: [{word: '@'}]}\n- {name: b, chart: ./, values: [{apiKeys: {@: a}}]}\n"),
+	"a chart's value": chartOf("token: {{ .Values.name | quote }}", "name: |\n  @\n"),
 }
 
 func chartOf(entry, values string) testkit.Files {

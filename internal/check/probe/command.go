@@ -50,11 +50,11 @@ func withoutSecrets(settings dataflow.Settings) dataflow.Settings {
 	return shown
 }
 
-// Masked is a key as it may be printed, without the steps that may be tokens, or have a value by a typing error.
+// Masked is a key as it may be printed, without the steps that may be tokens.
 func Masked(key dataflow.Key) dataflow.Key {
 	shown := slices.Clone(key)
 	for i, step := range key {
-		if names.HasToken(step) || strings.ContainsAny(step, " :=") {
+		if names.HasToken(step) {
 			shown[i] = "…"
 		}
 	}

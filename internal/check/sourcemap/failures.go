@@ -53,7 +53,7 @@ func (m *mapper) violatesSchema(r *release) bool {
 	if key != nil {
 		at = deploy.At(key)
 	}
-	name := cmp.Or(probe.Masked(violation.Keys).String(), "the top level")
+	name := cmp.Or(spell(violation.Keys), "the top level")
 	m.addFault(r, deploy.Fault{
 		At: at, Via: append(r.valuesPlaces(), m.folder.Place(violation.Schema, text.Span{End: 1})),
 		Problem: "the chart's " + helm.SchemaFile + " refuses the values: " + name + " " + violation.Reason,

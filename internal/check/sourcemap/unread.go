@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
-	"github.com/manifest-guard/manifest-guard/internal/check/probe"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/reads"
@@ -65,13 +64,20 @@ type entry struct {
 	read  reads.Key
 }
 
-// String spells the path as --set does.
-func (e entry) String() string {
+func (e entry) String() string { return spell(e.path) }
+
+// spell writes the path of a release's value as --set does, without the keys that may be secrets themselves.
+func spell(path []string) string {
 	var spelt strings.Builder
-	for _, step := range probe.Masked(e.path) {
-		if isIndex(step) {
+	for i, step := range path {
+		isUnderSecret := slices.ContainsFunc(path[:i], names.MayBeSecret)
+		mayBeToken := isUnderSecret && (names.ListsSecrets(path[i-1]) || strings.ContainsAny(step, text.Digits))
+		switch {
+		case isIndex(step):
 			spelt.WriteString("[" + step + "]")
-		} else {
+		case mayBeToken || names.HasToken(step) || strings.ContainsAny(step, " :=@"):
+			spelt.WriteString(".…")
+		default:
 			spelt.WriteString("." + step)
 		}
 	}
@@ -243,13 +249,16 @@ func (m *mapper) addUnread(r *release, e entry, isDeclared bool) {
 	words := rules.Words{"chart": m.title(), "remedy": remedyFor(e)}
 	d := diagnose(rules.ValueUnread, c, words, deploy.At(e.key), "")
 	// An item's index is no part of what the fault is.
-	d.Path, d.Key.Path = e.String(), probe.Masked(slices.DeleteFunc(slices.Clone(e.path), isIndex)).String()
+	d.Path, d.Key.Path = e.String(), spell(slices.DeleteFunc(slices.Clone(e.path), isIndex))
 	d.Headline = d.Path + " " + d.Headline
 	d.Via = []deploy.Place{m.folder.Place(helm.MetadataFile, text.Span{}).Opening(), r.At}
 	m.Unread = append(m.Unread, Unread{spellingOf(e.key), d, m.Chart})
 }
 
-func isIndex(step string) bool { return step != "" && strings.Trim(step, "0123456789") == "" }
+// isIndex takes a longer number for a key, which may be a PIN.
+func isIndex(step string) bool {
+	return step != "" && len(step) < 4 && strings.Trim(step, text.Digits) == ""
+}
 
 // title is what a message calls the chart.
 func (m *mapper) title() string {
@@ -267,7 +276,7 @@ func remedyFor(e entry) string {
 	depth := len(e.path) - 1
 	name, siblings := e.path[depth], e.above[depth]
 	at := func(depth int, more ...string) string {
-		return entry{path: slices.Concat(e.path[:depth], more)}.String()
+		return spell(slices.Concat(e.path[:depth], more))
 	}
 	unset := slices.DeleteFunc(siblings.Names(), func(other string) bool { return e.within.Key(other) != nil })
 	if near := nearName(name, unset); near != "" {
