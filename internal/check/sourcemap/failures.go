@@ -28,7 +28,7 @@ func (m *mapper) checkInstall(r *release) {
 func (m *mapper) addFault(r *release, fault deploy.Fault) {
 	words := rules.Words{"problem": fault.Problem, "remedy": fault.Remedy, "unit": r.unit}
 	d := diagnose(rules.BuildError, rules.BuildFails, words, fault.At, fault.Problem)
-	d.Via = append(fault.Via, r.At)
+	d.Via = slices.Concat(fault.Via, []deploy.Place{r.At})
 	m.add(d)
 }
 
@@ -115,7 +115,7 @@ func (m *mapper) findRepeats(r *release, isSure bool) {
 		for _, header := range rendered.Headers() {
 			origin := rendered.Origin(header.NameSpan.Start)
 			isSpelt := !origin.IsAction && strings.HasPrefix(m.chart.Source(origin.File)[origin.Span.Start:], header.NameSpan.Of(rendered.Text))
-			if header.IsHook || !(isSure || isSpelt) {
+			if header.IsHook || (!isSure && !isSpelt) {
 				continue
 			}
 			id := identity{header.Group, header.Kind, cmp.Or(header.Namespace, r.Namespace), header.Name}

@@ -100,14 +100,11 @@ func (r *release) entry(keys []string) (key, value *document.Node, rest []string
 		var own *document.Node
 		n, left := layer.Tree(), keys
 		for ; len(left) > 0; left = left[1:] {
-			index, err := strconv.Atoi(left[0])
-			if err == nil && index >= 0 && index < len(n.Items()) {
-				own, n = n.Items()[index], n.Items()[index]
-			} else if n.Key(left[0]) != nil {
-				own, n = n.Key(left[0]), n.Get(left[0])
-			} else {
+			key, value := childOf(n, left[0])
+			if key == nil {
 				break
 			}
+			own, n = key, value
 		}
 		replacesAll := !n.Is(document.Mapping)
 		if own != nil && (len(left) <= len(rest) || replacesAll) {
@@ -115,6 +112,14 @@ func (r *release) entry(keys []string) (key, value *document.Node, rest []string
 		}
 	}
 	return key, value, rest
+}
+
+// childOf is an entry of a mapping, or an item, which stands for its own key.
+func childOf(n *document.Node, step string) (key, value *document.Node) {
+	if index, err := strconv.Atoi(step); err == nil && index >= 0 && index < len(n.Items()) {
+		return n.Items()[index], n.Items()[index]
+	}
+	return n.Key(step), n.Get(step)
 }
 
 // place is the line that names the release, or else its last values file.

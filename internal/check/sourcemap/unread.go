@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
@@ -14,7 +13,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
-	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // Spelling is a key where a file has it. Many releases may share one, and it is unread only if all leave it so.
@@ -53,55 +51,6 @@ type Unread struct {
 	engine.Diagnostic
 	Chart string
 }
-
-// entry is a key of some values.
-type entry struct {
-	key, value, within *document.Node
-	// path leads to it, with the indexes of items.
-	path []string
-	// above has what the chart reads of each mapping or list on the way, and read what it reads of this.
-	above []reads.Key
-	read  reads.Key
-}
-
-func (e entry) String() string { return spell(e.path) }
-
-// spell writes the path of a release's value as --set does, without the keys that may be secrets themselves.
-func spell(path []string) string {
-	var spelt strings.Builder
-	for i, step := range path {
-		isUnderSecret := slices.ContainsFunc(path[:i], names.MayBeSecret)
-		mayBeToken := isUnderSecret && (names.ListsSecrets(path[i-1]) || strings.ContainsAny(step, text.Digits))
-		switch {
-		case isIndex(step):
-			spelt.WriteString("[" + step + "]")
-		case mayBeToken || names.HasToken(step) || strings.ContainsAny(step, " :=@"):
-			spelt.WriteString(".…")
-		default:
-			spelt.WriteString("." + step)
-		}
-	}
-	return strings.TrimPrefix(spelt.String(), ".")
-}
-
-// walk visits the entries of a tree, and goes below one only if visit says so.
-func (e entry) walk(visit func(entry) bool) {
-	below := func(key, value *document.Node, name string) entry {
-		return entry{key, value, e.value, append(slices.Clip(e.path), name), append(slices.Clip(e.above), e.read), e.read.Below(name)}
-	}
-	for key, value := range e.value.Pairs() {
-		if next := below(key, value, key.AsKey()); visit(next) {
-			next.walk(visit)
-		}
-	}
-	for i, item := range e.value.Items() {
-		if next := below(item, item, strconv.Itoa(i)); visit(next) {
-			next.walk(visit)
-		}
-	}
-}
-
-func (e entry) isItem() bool { return e.key == e.value }
 
 // checkValues applies the rules that need to know what the chart can read.
 func (m *mapper) checkValues() {
@@ -255,11 +204,6 @@ func (m *mapper) addUnread(r *release, e entry, isDeclared bool) {
 	m.Unread = append(m.Unread, Unread{spellingOf(e.key), d, m.Chart})
 }
 
-// isIndex takes a longer number for a key, which may be a PIN.
-func isIndex(step string) bool {
-	return step != "" && len(step) < 4 && strings.Trim(step, text.Digits) == ""
-}
-
 // title is what a message calls the chart.
 func (m *mapper) title() string {
 	if m.folder.IsArchive {
@@ -269,52 +213,4 @@ func (m *mapper) title() string {
 		return name
 	}
 	return m.chart.Name()
-}
-
-// remedyFor names the key that the chart does read, if one is near: by its spelling, or one or two levels away.
-func remedyFor(e entry) string {
-	depth := len(e.path) - 1
-	name, siblings := e.path[depth], e.above[depth]
-	at := func(depth int, more ...string) string {
-		return spell(slices.Concat(e.path[:depth], more))
-	}
-	unset := slices.DeleteFunc(siblings.Names(), func(other string) bool { return e.within.Key(other) != nil })
-	if near := nearName(name, unset); near != "" {
-		return "rename it to " + near + ", or remove it"
-	}
-	// Such a name stands in many mappings, and means another thing in each.
-	isCommon := slices.Contains([]string{"enabled", "create", "name", "type"}, name)
-	for up := depth - 1; up >= max(depth-2, 0) && !isCommon; up-- {
-		if slices.Contains(e.above[up].Names(), name) && name != e.path[up] {
-			return "move it to " + at(up, name) + ", or remove it"
-		}
-	}
-	if holders := holdersOf(name, siblings); len(holders) == 1 && !isCommon {
-		return "move it to " + at(depth, holders[0], name) + ", or remove it"
-	}
-	fitsAbove := e.value.Is(document.Mapping)
-	for key := range e.value.Pairs() {
-		fitsAbove = fitsAbove && slices.Contains(siblings.Names(), key.Value)
-	}
-	if fitsAbove {
-		return "move its entries one level up, or remove it"
-	}
-	return "remove it, or look up its name in the chart's values.yaml"
-}
-
-func nearName(name string, read []string) string {
-	for _, other := range read {
-		if names.Fold(other) == names.Fold(name) {
-			return other
-		}
-	}
-	if near := names.Misspelt(name, read); near != "" {
-		return near
-	}
-	return names.Close(name, read)
-}
-
-// holdersOf lists the entries of a mapping that have a name among their own.
-func holdersOf(name string, mapping reads.Key) []string {
-	return slices.DeleteFunc(mapping.Names(), func(holder string) bool { return !slices.Contains(mapping.Below(holder).Names(), name) })
 }
