@@ -203,7 +203,7 @@ func withOwnerLabels(root *document.Node) *document.Node {
 func TestBuildsAgreeWithFlux(t *testing.T) {
 	compareGenerated(t, *buildCases/2, generateSync, func(sh shell, r *deploy.Repository) (string, string) {
 		graph := kustomize.Read(r)
-		r.Follow(nil, flux.Deployer(r, graph))
+		r.Follow(nil, flux.Deployer(r, graph, func(string) bool { return true }))
 		out := *r.Builds[slices.IndexFunc(r.Builds, func(b *deploy.Build) bool { return b.Parent != nil })].Output()
 		for i, o := range out.Objects {
 			out.Objects[i] = o.With(withOwnerLabels(o.Root))

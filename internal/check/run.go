@@ -38,7 +38,7 @@ func open(request *Request, state State, repository *deploy.Repository) *run {
 	r := &run{Request: request, state: state, repository: repository}
 	graph := kustomize.Read(r.repository)
 	units := slices.Concat(graph.Units(), helm.Units(r.repository, r.releasesOf(state.Settings.Releases)), helmfile.Units(r.repository))
-	r.repository.Follow(units, flux.Deployer(r.repository, graph), argo.Deployer(r.repository, graph))
+	r.repository.Follow(units, flux.Deployer(r.repository, graph, r.needsRelease), argo.Deployer(r.repository, graph))
 	return r
 }
 
@@ -120,7 +120,7 @@ func (r *run) describe(name string) value.File {
 
 func (r *run) checkFile(f *File, charts *charts) {
 	file := r.describe(f.Path)
-	file.Text, f.Err = repo.ReadPlain(r.state, f.Path)
+	file.Text, f.Err = repo.ReadPlain(r.repository, f.Path)
 	if f.Err != nil {
 		return
 	}
@@ -145,4 +145,9 @@ func (r *run) checkFile(f *File, charts *charts) {
 	}
 	f.Result = engine.Check(file, options)
 	charts.closeGaps(f)
+}
+
+// needsRelease reports whether a file's releases of remote charts are followed. With no archive to render, each is only a gap to count.
+func (r *run) needsRelease(file string) bool {
+	return r.Paths.Covers(file) || r.state.Settings.Archives(file) != ""
 }

@@ -37,7 +37,7 @@ func (c *Cluster) add(b *Build) {
 		}
 	}
 	c.Bootstrapped = c.Bootstrapped || (c.top.Assumed && c.deploys[c.top.Root.Path] != nil)
-	c.isDeep = c.isDeep || c.Bootstrapped || (b.Parent != nil && b.Parent.Declaration != nil && b.Release == nil)
+	c.isDeep = c.isDeep || c.Bootstrapped || (b.Parent != nil && b.Parent.Declaration != nil && b.Release == nil && b.Inputs != nil)
 }
 
 // Readers lists the builds that read one of some files and may share a cluster with this one.

@@ -3,7 +3,6 @@
 package deploy
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"sync"
@@ -156,9 +155,7 @@ func (b *Build) Paths() []string {
 		paths = append(paths, b.Release.Holders...)
 	}
 	if b.Declaration != nil {
-		for _, part := range b.Declaration.Parts {
-			paths = append(paths, At(cmp.Or(part.Root, part.Entry)).Path)
-		}
+		paths = append(paths, b.Declaration.Files()...)
 	}
 	return paths
 }

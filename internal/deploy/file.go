@@ -201,6 +201,3 @@ func (f *File) IsImmutable(field *value.Field) bool {
 		return root.Get("immutable").IsTrue() && l.Object.Unhashed == "" && l.Path[1] != root.Get("metadata")
 	})
 }
-
-// Text is that of the file.
-func (f *File) Text() string { return f.repository.Text(f.Path) }

@@ -12,6 +12,8 @@ import (
 type Deployer struct {
 	// Words spare most files the parser: each that may declare a unit has one.
 	Words []string
+	// MayDeclare narrows those files. It may be nil.
+	MayDeclare func(file string) bool
 	// Units are those that an object of a build declares.
 	Units func(o *Object, in *Build) []Unit
 }
@@ -33,12 +35,14 @@ type follower struct {
 // Follow adds some units, and those that their objects declare, to any depth.
 // A file that declares units is one itself, unless another unit reads it.
 func (r *Repository) Follow(units []Unit, deployers ...Deployer) {
-	f := &follower{Repository: r, deployers: deployers}
-	var words []string
+	f := &follower{Repository: r, deployers: deployers, declaring: repo.Paths{}}
 	for _, deployer := range deployers {
-		words = append(words, deployer.Words...)
+		for _, file := range r.Search(deployer.Words...) {
+			if deployer.MayDeclare == nil || deployer.MayDeclare(file) {
+				f.declaring[file] = true
+			}
+		}
 	}
-	f.declaring = repo.PathsOf(r.Search(words...))
 	var given, assumed []*Build
 	read := repo.Paths{}
 	for _, unit := range units {

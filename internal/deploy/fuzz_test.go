@@ -37,7 +37,7 @@ func seedRepository(t testing.TB) testkit.Files {
 func buildAll(t *testing.T, files testkit.Files) (spelling string, faults int) {
 	r := deploy.Open(repo.Texts(files), &deploy.Cache{})
 	graph := kustomize.Read(r)
-	r.Follow(graph.Units(), flux.Deployer(r, graph), argo.Deployer(r, graph))
+	r.Follow(graph.Units(), flux.Deployer(r, graph, func(string) bool { return true }), argo.Deployer(r, graph))
 	check := func(places ...deploy.Place) {
 		for _, at := range places {
 			// A node with no text has the one byte after it.

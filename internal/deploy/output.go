@@ -171,3 +171,11 @@ func Spelt(n *document.Node) string {
 	}
 	return n.Text()
 }
+
+// Files lists those that have a part in the object.
+func (o *Object) Files() (files []string) {
+	for _, part := range o.Parts {
+		files = append(files, At(cmp.Or(part.Root, part.Entry)).Path)
+	}
+	return files
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
@@ -30,6 +31,8 @@ type Repository struct {
 	searches       repo.Memo[string, []string]
 	derived        repo.Memo[cacheKey, any]
 	hasDeepCluster bool
+	contents       sync.Map
+	kept           atomic.Int64
 	// twin is another state that differs only at some paths, if there is one.
 	twin        *Repository
 	differences repo.Paths
@@ -183,4 +186,22 @@ func (r *Repository) Search(words ...string) []string {
 		slices.Sort(found)
 		return found
 	})
+}
+
+// The contents of small files are kept, since each search would read them all again. A large one costs little more to read than to search.
+const (
+	maxKeptFile = 32 << 10
+	maxKept     = 32 << 20
+)
+
+// Read is that of the snapshot.
+func (r *Repository) Read(path string) (string, error) {
+	if content, isKept := r.contents.Load(path); isKept {
+		return content.(string), nil
+	}
+	content, err := r.Snapshot.Read(path)
+	if err == nil && len(content) <= maxKeptFile && r.kept.Add(int64(len(content))) <= maxKept {
+		r.contents.Store(path, content)
+	}
+	return content, err
 }

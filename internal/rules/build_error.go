@@ -17,7 +17,7 @@ var BuildError = &Rule{
 		Bad:  "configMapGenerator:\n- {name: kiln, literals: [HEAT=low]}\n- {name: kiln, literals: [HEAT=high]}\n",
 		Good: "configMapGenerator:\n- {name: kiln, literals: [HEAT=low]}\n- {name: oven, literals: [HEAT=high]}\n",
 	},
-	Builds: inEachBuild[deploy.Fault](checkBuild),
+	Build: checkBuild,
 }
 
 // BuildFails has its words from the deployer.

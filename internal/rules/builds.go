@@ -2,13 +2,16 @@ package rules
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // Built is a finding that a build shows as a whole, at the place to change.
 type Built struct {
+	// Case is nil where the build only vouches for the place, so that no other's finding there counts.
 	Case  *Case
 	Words Words
 	// Discreet replace some words unless the value at the place may be printed.
@@ -17,67 +20,83 @@ type Built struct {
 	Via      []deploy.Place
 	// Basis is what it rests on. If that changes, the finding is a new one.
 	Basis string
-	// Units name the builds that have it.
+
+	// The rest is filled in. Units name the builds that have it.
+	Rule  *Rule
 	Units []string
 }
 
-// byFile is the findings of one rule in one build. T tells the rules apart.
-type byFile[T any] map[string][]Built
+// builtByFile is all that the rules find in one build.
+type builtByFile map[string][]Built
 
-// inEachBuild is a rule's Builds, made of its check of one build. That runs once, however many files ask.
-func inEachBuild[T any](check func(*deploy.Build) []Built) func(*deploy.File) []Built {
-	index := func(b *deploy.Build) byFile[T] {
-		all := byFile[T]{}
-		for _, found := range check(b) {
-			found.Units = []string{b.Name}
-			found.Via = append(slices.Clip(found.Via), b.Via(found.At.Path)...)
-			all[found.At.Path] = append(all[found.At.Path], found)
-		}
-		return all
-	}
-	return func(f *deploy.File) (all []Built) {
-		for _, b := range f.Builds {
-			all = append(all, deploy.Derived(b, index)[f.Path]...)
-		}
-		return merged(all)
-	}
-}
-
-// merged has one finding for each place: the first of the most severe, with the units and the places of all.
-func merged(all []Built) (distinct []Built) {
-	index := map[int]int{}
-	for _, found := range all {
-		i, isKnown := index[found.At.Span.Start]
-		if !isKnown {
-			index[found.At.Span.Start] = len(distinct)
-			distinct = append(distinct, found)
+func checkAsWhole(b *deploy.Build) builtByFile {
+	all := builtByFile{}
+	for _, rule := range All() {
+		if rule.Build == nil {
 			continue
 		}
-		first, second := distinct[i], found
-		if second.Case.Severity > first.Case.Severity {
-			first, second = second, first
+		for _, found := range rule.Build(b) {
+			if found.Case != nil {
+				found.Units, found.Via = []string{b.Name}, append(slices.Clip(found.Via), b.Via(found.At.Path)...)
+			}
+			found.Rule = rule
+			all[found.At.Path] = append(all[found.At.Path], found)
 		}
-		first.Via, first.Units = append(slices.Clip(first.Via), second.Via...), append(slices.Clip(first.Units), second.Units...)
-		distinct[i] = first
 	}
-	return distinct
+	return all
+}
+
+// InBuild lists what a build shows as a whole, by file. It is worked out once, however many files ask.
+func InBuild(b *deploy.Build) []Built {
+	byFile := deploy.Derived(b, checkAsWhole)
+	var all []Built
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		all = append(all, byFile[file]...)
+	}
+	return all
+}
+
+// InBuilds has one finding of a rule for each place of a file: the first of the most severe, with the units and the places of all.
+func InBuilds(f *deploy.File) (distinct []Built) {
+	type site struct {
+		rule   *Rule
+		offset int
+	}
+	index, vouched := map[site]int{}, map[site]bool{}
+	for _, b := range f.Builds {
+		for _, found := range deploy.Derived(b, checkAsWhole)[f.Path] {
+			at := site{found.Rule, found.At.Span.Start}
+			switch i, isKnown := index[at]; {
+			case found.Case == nil:
+				vouched[at] = true
+			case isKnown:
+				distinct[i] = merged(distinct[i], found)
+			default:
+				index[at] = len(distinct)
+				distinct = append(distinct, found)
+			}
+		}
+	}
+	return slices.DeleteFunc(distinct, func(found Built) bool { return vouched[site{found.Rule, found.At.Span.Start}] })
+}
+
+func merged(first, second Built) Built {
+	if second.Case.Severity > first.Case.Severity {
+		first, second = second, first
+	}
+	first.Via, first.Units = slices.Concat(first.Via, second.Via), slices.Concat(first.Units, second.Units)
+	return first
 }
 
 // NameUnits says which units have a finding. It is empty for a file that is a unit by itself.
 func NameUnits(units []string) string {
-	var distinct []string
-	for _, unit := range units {
-		if unit != "" && !slices.Contains(distinct, unit) {
-			distinct = append(distinct, unit)
-		}
-	}
-	switch len(distinct) {
-	case 0:
+	named := slices.DeleteFunc(slices.Clone(units), func(unit string) bool { return unit == "" })
+	switch others := len(slices.Compact(slices.Sorted(slices.Values(named)))) - 1; others {
+	case -1:
 		return ""
-	case 1:
-		return distinct[0]
-	case 2:
-		return distinct[0] + " and 1 more unit"
+	case 0:
+		return named[0]
+	default:
+		return fmt.Sprint(named[0], " and ", text.Count(others, "more unit"))
 	}
-	return fmt.Sprintf("%s and %d more units", distinct[0], len(distinct)-1)
 }

@@ -23,7 +23,7 @@ var KeyMissing = &Rule{
 		"the cluster: a service account's token, an injected CA bundle, a copy by a reflector, `dataFrom`. A kustomization with " +
 		"transformers, which are not run. Templates.",
 	Example:   Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},
-	Builds:    checkKeyMissing,
+	Build:     checkKeyMissing,
 	Document:  checkNestedKeys,
 	AsWritten: true,
 }
@@ -43,27 +43,21 @@ var (
 	}
 )
 
-func checkKeyMissing(f *deploy.File) []Built {
-	all := keysMissingIn(f)
-	if len(all) > 0 && !f.IsDeployed() && f.Inputs == nil && isRecordedByTests(f.Path, f.Text()) {
-		for i := range all {
-			all[i].Case = noRecordedKey
-		}
-	}
-	return all
-}
-
-var keysMissingIn = inEachBuild[deploy.Provided](func(b *deploy.Build) (all []Built) {
+func checkKeyMissing(b *deploy.Build) (all []Built) {
 	if b.Output().Opaque || b.Release != nil {
 		return nil
 	}
 	for _, lack := range lackedKeys(b.References(), b.Catalogue) {
 		found := Built{Case: noSuchKey, At: deploy.At(lack.key), Via: deploy.Delivery{Build: b, Object: lack.in.By}.Via()}
 		found.Words, found.Discreet = lack.words(), Words{"key": "a key"}
+		isAlone := b.Name == "" && b.Inputs[0].Part == 0
+		if isAlone && isRecordedByTests(found.At.Path, b.Repository().Text(found.At.Path)) {
+			found.Case = noRecordedKey
+		}
 		all = append(all, found)
 	}
 	return all
-})
+}
 
 func checkNestedKeys(p *Pass, d *value.Document) {
 	if d.Layer != "" {

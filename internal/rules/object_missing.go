@@ -24,7 +24,7 @@ var objectMissing = &Rule{
 	Silent: "An optional reference. A missing object with no evidence, or one that a chart or a controller in the unit may make. " +
 		"A near name that something else refers to. A build with a gap.",
 	Example: Example{Bad: sampleReference("apps"), Good: sampleReference("app")},
-	Builds:  inEachBuild[deploy.Reference](checkObjectMissing),
+	Build:   checkObjectMissing,
 }
 
 var (

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 )
 
@@ -19,7 +17,7 @@ var PatchUnused = &Rule{
 		Bad:  samplePatched("oven"),
 		Good: samplePatched("kiln"),
 	},
-	Builds: checkPatchUnused,
+	Build: checkPatchUnused,
 }
 
 var (
@@ -48,37 +46,24 @@ func samplePatched(target string) string {
 		"}\n  patch: |\n    - {op: add, path: /data/HEAT, value: high}\n"
 }
 
-// selectors are those of one build, by file.
-type selectors map[string][]deploy.Selector
-
-func selectorsOf(b *deploy.Build) selectors {
-	all := selectors{}
+func checkPatchUnused(b *deploy.Build) (all []Built) {
+	isSpecimen := b.IsSpecimen()
 	for _, s := range b.Output().Selectors {
-		all[s.At.Path] = append(all[s.At.Path], s)
+		found := Built{Case: selectsNothing, At: s.At, Words: Words{"what": s.What, "advice": "correct it, or remove it"}}
+		switch {
+		case s.IsUsed:
+			found = Built{At: s.At}
+		case isSpecimen:
+			continue
+		case s.Fails:
+			found.Case = replicasOfNothing
+		case s.IsOffer && s.Nearest == "":
+			found.Case = offerNotTaken
+		}
+		if s.Nearest != "" {
+			found.Words["advice"] = "correct it: " + s.Nearest
+		}
+		all = append(all, found)
 	}
 	return all
-}
-
-func checkPatchUnused(f *deploy.File) (all []Built) {
-	used := map[deploy.Place]bool{}
-	for _, b := range f.Builds {
-		for _, s := range deploy.Derived(b, selectorsOf)[f.Path] {
-			used[s.At] = used[s.At] || s.IsUsed || (b.IsSpecimen() && len(f.Builds) == 1)
-			if used[s.At] {
-				continue
-			}
-			found := Built{Case: selectsNothing, At: s.At, Via: b.Via(f.Path), Units: []string{b.Name}}
-			found.Words = Words{"what": s.What, "advice": "correct it, or remove it"}
-			if s.Nearest != "" {
-				found.Words["advice"] = "correct it: " + s.Nearest
-			}
-			if s.Fails {
-				found.Case = replicasOfNothing
-			} else if s.IsOffer && s.Nearest == "" {
-				found.Case = offerNotTaken
-			}
-			all = append(all, found)
-		}
-	}
-	return merged(slices.DeleteFunc(all, func(found Built) bool { return used[found.At] }))
 }

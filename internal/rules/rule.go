@@ -118,8 +118,8 @@ type Rule struct {
 	Value    func(*Pass, *value.Value)
 	Field    func(*Pass, *value.Field)
 	Unparsed func(*Pass, *value.Document)
-	// Builds gives what the builds that read a file show as a whole, at its places.
-	Builds func(*deploy.File) []Built
+	// Build is called for each build, and gives what that shows as a whole.
+	Build func(*deploy.Build) []Built
 	// AsWritten says that its findings in a file's own text hold whatever a build makes of that. Document then sees no built object.
 	AsWritten bool
 }

@@ -23,7 +23,7 @@ var sopsMismatch = &Rule{
 	Example:   Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
 	Document:  checkEncryption,
 	AsWritten: true,
-	Builds:    inEachBuild[deploy.Object](checkDecryption),
+	Build:     checkDecryption,
 }
 
 var (

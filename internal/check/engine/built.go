@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"hash/maphash"
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/redact"
@@ -114,7 +113,8 @@ func (p *pass) judgeParts(d *value.Document, v *builtVerdicts) {
 			case len(delivery.Object.Parts) == 1 || (delivery.Object.Generated && !d.IsPatch()):
 				v.untouched[part] = true
 			default:
-				key := fingerprint(delivery.Object.Root)
+				// Many overlays differ only in their namespace.
+				key := delivery.Object.Root.Digest(delivery.Object.Root.At("metadata", "namespace"))
 				if versions[key] == nil {
 					order = append(order, key)
 				}
@@ -128,23 +128,6 @@ func (p *pass) judgeParts(d *value.Document, v *builtVerdicts) {
 			p.judgeObject(d, versions[key], sources, v)
 		}
 	}
-}
-
-var seed = maphash.MakeSeed()
-
-// fingerprint is the same for two objects that differ only in their namespace.
-func fingerprint(root *document.Node) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(seed)
-	namespace := root.At("metadata", "namespace")
-	root.Walk(func(n *document.Node) bool {
-		if n != namespace {
-			maphash.WriteComparable(&hash, [...]int{int(n.Kind), int(n.Type), len(n.Children), len(n.Value), n.Span.Start})
-			_, _ = hash.WriteString(n.Value) // it never fails
-		}
-		return true
-	})
-	return hash.Sum64()
 }
 
 // sourceFields leads from a built node to the field of the document that it is made of.

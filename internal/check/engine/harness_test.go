@@ -112,7 +112,7 @@ func deployed(file value.File) *deploy.File {
 			b.Add(deploy.Input{Path: file.Name, Use: &use})
 		}}})
 	}
-	r.Follow(graph.Units(), flux.Deployer(r, graph))
+	r.Follow(graph.Units(), flux.Deployer(r, graph, func(string) bool { return true }))
 	return r.File(file.Name)
 }
 

@@ -28,7 +28,7 @@ type pass struct {
 	// incomplete says that some value went unchecked, so an idle ignore comment may yet be needed.
 	incomplete bool
 
-	whole  []wholeFinding
+	whole  []rules.Built // those that wait for the document that has their place
 	raised []mark
 	// silenced are the indexes of mapped findings.
 	silenced []int
@@ -52,7 +52,7 @@ func run(file value.File, options Options) *Result {
 	// What a template's comments are for, only some of its renderings may show.
 	p.incomplete = file.Part == value.ChartTemplate || options.LacksChart
 	if p.root.Prefilter(file.Text) || options.Deployed.Inputs != nil {
-		p.whole = wholeFindings(options.Deployed)
+		p.whole = rules.InBuilds(options.Deployed)
 	}
 	read := false
 	for d := range p.root.Documents(p.prefilter) {

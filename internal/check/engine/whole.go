@@ -12,27 +12,9 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
-// wholeFinding is one that a build shows as a whole. It waits for the document that has its place.
-type wholeFinding struct {
-	rules.Built
-	rule *rules.Rule
-}
-
-func wholeFindings(deployed *deploy.File) (all []wholeFinding) {
-	for _, rule := range allRules {
-		if rule.Builds == nil {
-			continue
-		}
-		for _, found := range rule.Builds(deployed) {
-			all = append(all, wholeFinding{found, rule})
-		}
-	}
-	return all
-}
-
 // takeWhole gives the findings whose place is a field of a document.
 func (p *pass) takeWhole(top *value.Document, judge *redact.Judge) (found []rules.Finding) {
-	isHere := func(w wholeFinding) bool { return w.At.Span.Start >= top.Span.Start && w.At.Span.Start < top.Span.End }
+	isHere := func(w rules.Built) bool { return w.At.Span.Start >= top.Span.Start && w.At.Span.Start < top.Span.End }
 	if !slices.ContainsFunc(p.whole, isHere) {
 		return nil
 	}
@@ -52,14 +34,14 @@ func (p *pass) takeWhole(top *value.Document, judge *redact.Judge) (found []rule
 			}
 		}
 	}
-	p.whole = slices.DeleteFunc(p.whole, func(w wholeFinding) bool {
+	p.whole = slices.DeleteFunc(p.whole, func(w rules.Built) bool {
 		at, isField := byOffset[w.At.Span.Start]
 		if !isField {
 			return false
 		}
 		f, d := at.field, at.field.Doc
-		next := rules.Finding{Rule: w.rule, Case: w.Case, Via: w.Via, Basis: w.Basis, Units: w.Units, Field: f, In: f.Value, Layers: d.Layers()}
-		next.Words = w.words(f.Value != nil && judge.Shows(f.Value))
+		next := rules.Finding{Rule: w.Rule, Case: w.Case, Via: w.Via, Basis: w.Basis, Units: w.Units, Field: f, In: f.Value, Layers: d.Layers()}
+		next.Words = wordsOf(w, f.Value != nil && judge.Shows(f.Value))
 		if at.isKey {
 			next.In, next.At = d.Outer, d.InOuter(cmp.Or(f.Key, f.Node).Span)
 		}
@@ -69,7 +51,7 @@ func (p *pass) takeWhole(top *value.Document, judge *redact.Judge) (found []rule
 	return found
 }
 
-func (w wholeFinding) words(showsValue bool) rules.Words {
+func wordsOf(w rules.Built, showsValue bool) rules.Words {
 	words := rules.Words{"unit": cmp.Or(rules.NameUnits(w.Units), "the file")}
 	maps.Copy(words, w.Words)
 	if !showsValue {
@@ -84,9 +66,9 @@ func (p *pass) unplaced() (all []Diagnostic) {
 		if w.At.Span.End > len(p.file.Text) {
 			continue
 		}
-		words := w.words(false)
+		words := wordsOf(w, false)
 		d := Diagnostic{Case: w.Case, Via: w.Via, Headline: words.Fill(w.Case.Headline), Consequence: words.Fill(w.Case.Consequence), Remedy: words.Fill(w.Case.Remedy)}
-		d.Span, d.Identity = w.At.Span, Identity{Key{Rule: w.rule.Name}, w.Case.Severity, sha256.Sum256([]byte(d.Headline))}
+		d.Span, d.Identity = w.At.Span, Identity{Key{Rule: w.Rule.Name}, w.Case.Severity, sha256.Sum256([]byte(d.Headline))}
 		all = append(all, d)
 	}
 	return all

@@ -2,13 +2,15 @@
 package flux
 
 import (
-	"slices"
-
-	"github.com/manifest-guard/manifest-guard/internal/repo"
-
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 
 	fluxenvsubst "github.com/fluxcd/pkg/envsubst"
 
@@ -34,11 +36,20 @@ type finder struct {
 	readings  repo.Memo[string, *document.Node]
 }
 
-// Deployer follows Kustomizations and HelmReleases.
-func Deployer(r *deploy.Repository, graph *kustomize.Graph) deploy.Deployer {
+// Deployer follows Kustomizations and HelmReleases. A release of a chart from elsewhere is sure to be followed only if its file is wanted.
+func Deployer(r *deploy.Repository, graph *kustomize.Graph, isWanted func(file string) bool) deploy.Deployer {
 	f := &finder{repository: r, graph: graph}
 	f.sources = sync.OnceValue(func() *sources { return readSources(r) })
-	return deploy.Deployer{Words: []string{kustomizeGroup, helmGroup}, Units: f.unitsOf}
+	mayDeclare := func(file string) bool {
+		source := r.Text(file)
+		return strings.Contains(source, kustomizeGroup) || isWanted(file) || f.namesOwnChart(source) || value.EscapesLetters(source)
+	}
+	return deploy.Deployer{Words: []string{kustomizeGroup, helmGroup}, MayDeclare: mayDeclare, Units: f.unitsOf}
+}
+
+// namesOwnChart reports whether a text may take a chart from a git source that is this repository.
+func (f *finder) namesOwnChart(source string) bool {
+	return text.ContainsAny(source, "GitRepository", "Bucket") && slices.ContainsFunc(f.sources().ours(), func(name string) bool { return strings.Contains(source, name) })
 }
 
 // isSync reports whether an object is a Kustomization of Flux. The word keeps it apart from kustomize's.

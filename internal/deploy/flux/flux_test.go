@@ -15,7 +15,7 @@ import (
 func built(files testkit.Files) *deploy.Build {
 	r := deploy.Open(repo.Texts(files), &deploy.Cache{})
 	graph := kustomize.Read(r)
-	r.Follow(graph.Units(), Deployer(r, graph))
+	r.Follow(graph.Units(), Deployer(r, graph, func(string) bool { return true }))
 	for i := len(r.Builds) - 1; ; i-- {
 		if r.Builds[i].Parent != nil {
 			return r.Builds[i]

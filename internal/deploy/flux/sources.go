@@ -32,6 +32,7 @@ type sources struct {
 	paths       map[deploy.ID][]givenPath
 	known       map[deploy.ID]*source
 	ignoreFiles []string
+	ours        func() []string
 	byLastName  func() map[string][]string
 }
 
@@ -48,6 +49,7 @@ const (
 func readSources(r *deploy.Repository) *sources {
 	s := &sources{repository: r, objects: map[deploy.ID][]*deploy.Object{}, paths: map[deploy.ID][]givenPath{}, known: map[deploy.ID]*source{}}
 	s.byLastName = sync.OnceValue(s.indexFolders)
+	s.ours = sync.OnceValue(s.listOurs)
 	s.ignoreFiles = repo.Filter(r.Files(), func(file string) bool { return path.Base(file) == ignoreFile })
 	for _, file := range r.Search(kustomizeGroup, sourceGroup) {
 		objects, _ := r.Stream(file).Objects()
@@ -61,6 +63,17 @@ func readSources(r *deploy.Repository) *sources {
 		}
 	}
 	return s
+}
+
+// listOurs gives the names of the sources that are this repository.
+func (s *sources) listOurs() []string {
+	names := []string{bootstrapName}
+	for _, id := range slices.Concat(slices.Collect(maps.Keys(s.objects)), slices.Collect(maps.Keys(s.paths))) {
+		if id.Kind != "HelmRepository" && id.Kind != "OCIRepository" && s.isOurs(id) {
+			names = append(names, id.Name)
+		}
+	}
+	return names
 }
 
 func sourceID(reference *document.Node) deploy.ID {

@@ -1,6 +1,9 @@
 package document
 
-import "slices"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // A build shares subtrees among many objects, so nothing here changes a node. Each function takes nil for a node that is absent.
 
@@ -200,4 +203,29 @@ func withMerges(n *Node) *Node {
 		}
 	}
 	return n.WithChildren(entries)
+}
+
+var digestSeed = maphash.MakeSeed()
+
+// Digest is the same for two trees that read alike, within one run of the program. It leaves out one node, which may be nil.
+func (n *Node) Digest(except *Node) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(digestSeed)
+	n.Walk(func(n *Node) bool {
+		if n != except {
+			flags := [...]bool{n.Templated, n.Origin != nil && n.Origin.Replaces != nil}
+			maphash.WriteComparable(&hash, shape{n.Kind, n.Type, n.Style, flags, len(n.Children), len(n.Value)})
+			_, _ = hash.WriteString(n.Value) // it never fails
+		}
+		return true
+	})
+	return hash.Sum64()
+}
+
+type shape struct {
+	kind             Kind
+	t                Type
+	style            Style
+	flags            [2]bool
+	children, length int
 }
