@@ -163,10 +163,13 @@ func (r *Repository) Unlisted(id ID) []string {
 }
 
 // IsLive reports whether a deployer is known to build the unit as it is.
-// Beside a whole cluster's units, one that none of them leads to is parked, and may lack what they would give it.
 func (b *Build) IsLive() bool {
-	isParked := b.Parent != nil && !b.Cluster.isDeep && b.repository.hasDeepCluster
-	return !b.Assumed && !b.IsGuess && !isParked && !b.IsSpecimen()
+	return !b.Assumed && !b.IsGuess && !b.IsParked() && !b.IsSpecimen()
+}
+
+// IsParked reports whether the repository has a whole cluster's units, and none of them leads to this one. It may lack what they would give it.
+func (b *Build) IsParked() bool {
+	return b.Cluster != nil && b.Cluster.top.Assumed && !b.Cluster.isDeep && b.repository.hasDeepCluster
 }
 
 // MayReferTo lists the files whose references may mean some objects, or be a mistake for one.

@@ -83,8 +83,7 @@ type lackedKey struct {
 func lackedKeys(references []deploy.Reference, catalogueOf func() deploy.Catalogue) (all []lackedKey) {
 	catalogue := sync.OnceValue(catalogueOf)
 	for _, r := range references {
-		// Flux forgives an optional object that is missing, and not a key that is.
-		if r.Optional && !r.IsOfFlux() {
+		if r.Optional {
 			continue
 		}
 		for _, key := range r.Keys {

@@ -20,7 +20,7 @@ var objectMissing = &Rule{
 	Why: "The object applies cleanly, and then waits for ever: for a Secret, a ConfigMap, a service account or a claim, a route's " +
 		"Service, or Flux's `sourceRef` or `dependsOn`. Objects are often made by hand or by a controller, so a missing one is " +
 		"reported only with evidence.",
-	Cases: []*Case{misspeltObject, unlistedObject, objectElsewhere, noSuchVolume},
+	Cases: []*Case{misspeltObject, hashedObject, unlistedObject, objectElsewhere, noSuchVolume},
 	Silent: "An optional reference. A missing object with no evidence, or one that a chart or a controller in the unit may make. " +
 		"A near name that something else refers to. A build with a gap.",
 	Example: Example{Bad: sampleReference("apps"), Good: sampleReference("app")},
@@ -33,6 +33,12 @@ var (
 		Headline:    "names {object}, which is not deployed",
 		Consequence: "{outcome}",
 		Remedy:      "write {nearest}, or rename that object",
+	}
+	hashedObject = &Case{
+		Severity: Warning, When: "the same where a generator makes the object, and kustomize does not know the field for a reference",
+		Headline:    "names {object} without the hash that kustomize adds to that name",
+		Consequence: "{outcome}",
+		Remedy:      "add a nameReference for this field under configurations, or set disableNameSuffixHash",
 	}
 	unlistedObject = &Case{
 		Severity: Warning, When: "the same where a file has the object, and the kustomization beside it does not list that file",
@@ -201,6 +207,10 @@ func (s search) misspelt(builds []*deploy.Build) (found Built, has bool) {
 		for _, name := range slices.Sorted(maps.Keys(b.Catalogue()[s.Kind])) {
 			for _, p := range b.Catalogue().Find(deploy.ID{Kind: s.Kind, Name: name}, s.Namespace) {
 				spelt := cmp.Or(p.By.Unhashed, name)
+				if spelt == s.Name {
+					// An overlay that is yet to use a parked base may bring that configuration.
+					return Built{Case: hashedObject, Words: Words{}, Via: deploy.Delivery{Build: b, Object: p.By}.Via()}, !b.IsParked()
+				}
 				if p.By != s.From && names.IsMistakenFor(s.Name, spelt) && (s.IsToFlux() || !s.isReferredTo(p)) {
 					return Built{Case: misspeltObject, Words: Words{"nearest": spelt}, Via: deploy.Delivery{Build: b, Object: p.By}.Via()}, true
 				}

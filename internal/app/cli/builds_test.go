@@ -112,7 +112,12 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 		"an unlisted source":      {with(listing("release.yaml", helmRelease("potters", "")), "app/source.yaml", helmRepository("potters")), "app/release.yaml:4 object-missing", "app/source.yaml"},
 		"a source in other words": {listing("release.yaml", helmRelease("kiln-charts", "")+"---\n"+helmRepository("kiln")), "app/release.yaml:4 object-missing", "Write kiln"},
 		"a source made by hand":   {listing("release.yaml", helmRelease("potters", "")+"---\n"+helmRepository("glazes")), "", ""},
-		"a key for valuesFrom":    {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings, optional: true}]")), "app/release.yaml:4 key-missing", "values.yaml"},
+		"a key for valuesFrom":    {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings}]")), "app/release.yaml:4 key-missing", "values.yaml"},
+		"an optional one":         {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings, optional: true}]")), "", ""},
+		"a name that lacks its hash": {
+			testkit.Files{"app/kustomization.yaml": "resources: [release.yaml]\nconfigMapGenerator: [{name: values, literals: [a=b]}]\n", "app/release.yaml": helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: values}]")},
+			"app/release.yaml:4 object-missing", "nameReference",
+		},
 
 		"a variable that is a boolean": {flux(substituting("A: 'yes'"), "b: ${A}"), "app/map.yaml:7 value-type", "sync.yaml"},
 		"a variable with its quotes":   {flux(substituting(`A: '"80"'`), "b: ${A}"), "", ""},
