@@ -43,7 +43,7 @@ func (r *Repository) File(path string) *File {
 
 // Tree is a document of the file, as the builds have parsed it. It is nil for a chart's file, which they do not parse.
 func (f *File) Tree(span text.Span) *document.Document {
-	if slices.ContainsFunc(f.Inputs, func(in *Input) bool { return in.Part != 0 || in.IsGenerated() }) {
+	if slices.ContainsFunc(f.Inputs, func(in *Input) bool { return (in.Part != 0 && in.Part != value.ChartRendering) || in.IsGenerated() }) {
 		return nil
 	}
 	return f.stream().Trees[span]

@@ -66,7 +66,7 @@ func (r *Repository) parse(path string) *Stream {
 	if err != nil || len(source) > maxStream {
 		return &Stream{Broken: true}
 	}
-	return ParseStream(source, document.Split, func(span text.Span) (string, text.Span) { return path, span })
+	return ParseStream(source, r.split, func(span text.Span) (string, text.Span) { return path, span })
 }
 
 // Embedded parses the YAML in a string. Its nodes lead to their own lines, unless a step has rewritten the string.

@@ -31,8 +31,10 @@ type Repository struct {
 	searches       repo.Memo[string, []string]
 	derived        repo.Memo[cacheKey, any]
 	hasDeepCluster bool
-	contents       sync.Map
-	kept           atomic.Int64
+	// split cuts a file into documents.
+	split    func(string) []text.Span
+	contents sync.Map
+	kept     atomic.Int64
 	// twin is another state that differs only at some paths, if there is one.
 	twin        *Repository
 	differences repo.Paths
@@ -59,7 +61,7 @@ func Once[T any](r *Repository, name string, work func() T) T {
 
 // Open has no builds yet.
 func Open(s repo.Snapshot, cache *Cache) *Repository {
-	return &Repository{Snapshot: s, cache: cache, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
+	return &Repository{Snapshot: s, cache: cache, split: document.Split, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
 }
 
 // OpenBeside is Open for a snapshot that differs from this one only at some paths. It searches only those.
@@ -107,19 +109,13 @@ func (r *Repository) build(unit Unit) *Build {
 
 // Rendering is the unit of what a chart prints, where each template's output is a file.
 func (r *Repository) Rendering() Unit {
-	read := func(b *Build) {
-		for _, path := range r.Files() {
-			b.Add(Input{Path: path, Part: value.ChartRendering})
+	r.split = document.SplitRendering
+	asRendered := func(b *Build) {
+		for _, in := range b.Inputs {
+			in.Part = value.ChartRendering
 		}
-		b.Then(func(out *Output) {
-			for _, path := range r.Files() {
-				stream := ParseStream(r.Text(path), document.SplitRendering, func(span text.Span) (string, text.Span) { return path, span })
-				objects, _ := stream.Objects()
-				out.Objects, out.Partial = append(out.Objects, objects...), out.Partial || stream.Broken
-			}
-		})
 	}
-	return Unit{Steps: []Step{read}}
+	return Unit{Steps: []Step{r.ReadStep(Place{}, r.Files()...), asRendered}}
 }
 
 // Inputs are the ways in which the builds read a file.

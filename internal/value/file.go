@@ -194,7 +194,7 @@ func (root *Root) manifests(r *reader, keep func(string) bool, yield func(*Docum
 
 func (root *Root) document(span text.Span, format document.Format, blanked *template.Template) *Document {
 	if root.file.Tree != nil && format == document.YAML && blanked == nil {
-		if tree := root.file.Tree(span); tree != nil {
+		if tree := root.file.Tree(span); tree != nil && tree.Source == span.Of(root.Text) {
 			return &Document{Outer: &root.Value, Span: span, Tree: tree}
 		}
 	}

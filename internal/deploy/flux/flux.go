@@ -49,7 +49,15 @@ func Deployer(r *deploy.Repository, graph *kustomize.Graph, isWanted func(file s
 
 // namesOwnChart reports whether a text may take a chart from a git source that is this repository.
 func (f *finder) namesOwnChart(source string) bool {
-	return text.ContainsAny(source, "GitRepository", "Bucket") && slices.ContainsFunc(f.sources().ours(), func(name string) bool { return strings.Contains(source, name) })
+	return text.ContainsAny(source, "GitRepository", "Bucket") && slices.ContainsFunc(f.sources().ours(), func(name string) bool {
+		for at := range text.Occurrences(source, name) {
+			// The bootstrap's name is that of its namespace too.
+			if !strings.HasSuffix(source[:at], "namespace: ") {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isSync reports whether an object is a Kustomization of Flux. The word keeps it apart from kustomize's.

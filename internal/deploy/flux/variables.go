@@ -119,7 +119,7 @@ func (s syncBuilder) variablesOf(b *deploy.Build, postBuild *document.Node, out 
 	for _, reference := range postBuild.Get("substituteFrom").Items() {
 		v.From = append(v.From, deploy.At(reference.Get("name")))
 		found := lookUp(b, reference, s.sync.Namespace())
-		if found == nil || !found.isComplete {
+		if (found == nil && !reference.Get("optional").IsTrue()) || (found != nil && !found.isComplete) {
 			// It may be made by hand, and have a later value for any variable.
 			v.Complete = false
 			for name, e := range v.entries {

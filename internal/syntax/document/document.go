@@ -115,6 +115,21 @@ func (e *SyntaxError) Error() string { return e.Reason }
 
 // Parse reads source in the given format.
 func Parse(source string, format Format) (*Document, *SyntaxError) {
+	return parse(source, format, readYAML)
+}
+
+// yamlReader reads YAML but for the lines of some spans.
+type yamlReader func(source string, format Format, unread []text.Span) (*Document, *SyntaxError)
+
+// readYAML gives the library only what the quick reader declines.
+func readYAML(source string, format Format, unread []text.Span) (*Document, *SyntaxError) {
+	if doc := readQuickly(source, format, unread); doc != nil && checkCharacters(source) == nil {
+		return doc, nil
+	}
+	return parseYAML(source, format, unread)
+}
+
+func parse(source string, format Format, read yamlReader) (*Document, *SyntaxError) {
 	switch {
 	case format == Raw:
 		return parseRaw(source), nil
@@ -125,22 +140,22 @@ func Parse(source string, format Format) (*Document, *SyntaxError) {
 	case format == Env:
 		return parseEnv(source), nil
 	default:
-		return parseManifest(source, format)
+		return parseManifest(source, format, read)
 	}
 }
 
 // parseManifest reads one part of a stream. As in kubectl, text that opens with a brace is
 // tried as JSON first, because YAML parsers reject \/ and surrogate pairs.
-func parseManifest(source string, format Format) (*Document, *SyntaxError) {
+func parseManifest(source string, format Format, read yamlReader) (*Document, *SyntaxError) {
 	if text.Is(source, text.Skip(source, 0, text.Spaces), "{") {
 		if doc, err := parseJSON(source); err == nil {
 			return doc, nil
 		}
 	}
-	if doc := parseAroundSchemas(source, format); doc != nil {
+	if doc := parseAroundSchemas(source, format, read); doc != nil {
 		return doc, nil
 	}
-	return parseYAML(source, format, nil)
+	return read(source, format, nil)
 }
 
 // IsBlock reports whether the scalar has a | or > header.

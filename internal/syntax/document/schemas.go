@@ -12,7 +12,7 @@ const schemaKey = "openAPIV3Schema"
 
 // parseAroundSchemas reads a CRD without those of its schemas that are well formed. It is nil for any other text,
 // and wherever leaving them out might change what is read.
-func parseAroundSchemas(source string, format Format) *Document {
+func parseAroundSchemas(source string, format Format, read yamlReader) *Document {
 	if !strings.Contains(source, "\nkind: CustomResourceDefinition") {
 		return nil
 	}
@@ -20,7 +20,7 @@ func parseAroundSchemas(source string, format Format) *Document {
 	if len(keys) == 0 {
 		return nil
 	}
-	doc, err := parseYAML(source, format, bodies)
+	doc, err := read(source, format, bodies)
 	if err != nil {
 		return nil
 	}

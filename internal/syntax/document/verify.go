@@ -24,7 +24,7 @@ func (d *Document) Verify(edited string, intended map[*Node]Intent) error {
 	if err := d.Verifiable(); err != nil {
 		return err
 	}
-	after, syntaxErr := Parse(edited, d.Format)
+	after, syntaxErr := parse(edited, d.Format, parseYAML)
 	if syntaxErr != nil || !sameNodes(d.Roots, after.Roots, intended) {
 		return errChanged
 	}
