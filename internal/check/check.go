@@ -13,6 +13,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/inspect"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -58,6 +59,8 @@ type Request struct {
 	Lock func(path string) error
 	// Options are for every file.
 	Options engine.Options
+	// Query narrows what Options.Inspect asks for.
+	Query inspect.Query
 	// Cache may be kept from an earlier check, and may be nil.
 	Cache    *deploy.Cache
 	Progress *Progress
@@ -73,6 +76,8 @@ type Result struct {
 	Charts, Probed int
 	// Old counts the errors and warnings that OnlyNew dropped.
 	Old int
+	// Inspected is empty unless the options ask for it.
+	Inspected inspect.Report
 }
 
 // File is the outcome for one file.
@@ -111,6 +116,9 @@ func Check(ctx context.Context, request *Request) (*Result, error) {
 		result.Old += request.filter(file, old[file.Path])
 	}
 	now.relate(result.Files)
+	if request.Options.Inspect {
+		result.Inspected = now.inspect(ctx, result.Files)
+	}
 	return result, nil
 }
 

@@ -16,6 +16,8 @@ type Variables struct {
 	Via, From []Place
 	// Before has the former text of each built scalar in which substitution has met a $.
 	Before map[*document.Node]string
+	// WithSecrets has what each built scalar becomes once the variables from Secrets are in it. No message may quote that.
+	WithSecrets map[*document.Node]string
 }
 
 // IsExempt reports whether an object has the label or the annotation that keeps substitution out of it.

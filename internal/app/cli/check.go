@@ -27,6 +27,7 @@ type checkFlags struct {
 	format, failOn    string
 	reports, values   []string
 	verbose           bool
+	statistics        bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -63,11 +64,12 @@ Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
 	flags.BoolVar(&f.onlyNew, "only-new", false, "with --staged or --since, drop findings that the base had")
 	flags.BoolVar(&f.asWalk, asWalkFlag, false, "take the named files for changed ones, and check those that a walk or a build reads")
 	flags.BoolVar(&f.deleted, "deleted", false, "with --as-walk, also check what the files deleted since HEAD leave broken")
-	flags.StringArrayVar(&f.values, "values", nil, "render the charts with this values `FILE`; repeatable, and a later one wins")
+	registerValues(cmd, &f.values)
 	flags.StringVar(&f.format, "format", "", "the report's `FORMAT`: "+report.Names+" (default text; github in Actions)")
 	flags.StringArrayVar(&f.reports, "report", nil, "also write a report to a file, as `FORMAT=PATH`; repeatable")
 	flags.StringVar(&f.failOn, "fail-on", "warning", "the `SEVERITY` that gives exit 1: warning, error or never")
 	flags.BoolVar(&f.verbose, "verbose", false, "also list notes, and what was not checked")
+	flags.BoolVar(&f.statistics, "statistics", false, "count the findings of each rule, and show no excerpts")
 	f.register(cmd)
 	return cmd
 }
@@ -85,7 +87,9 @@ func (f *checkFlags) validate(request *scan.Request) error {
 	case changed && request.Stream != nil:
 		return errors.New("--staged and --since read the repository, not standard input")
 	case len(f.values) > 0 && request.Stream != nil:
-		return errors.New("--values is for a chart's folder, not for standard input")
+		return errValuesForStream
+	case f.statistics && f.format != "" && f.format != "text":
+		return errors.New("--statistics is a text report; write another format to a file with --report")
 	}
 	return nil
 }

@@ -42,6 +42,12 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.Var(&f.color, "color", "auto, always or never")
 }
 
+func registerValues(cmd *cobra.Command, values *[]string) {
+	cmd.Flags().StringArrayVar(values, "values", nil, "render the charts with this values `FILE`; repeatable, and a later one wins")
+}
+
+var errValuesForStream = errors.New("--values is for a chart's folder, not for standard input")
+
 // request describes a scan of the paths, with "-" for standard input.
 func (a *app) request(f *inputFlags, paths []string) (*scan.Request, error) {
 	request := &scan.Request{Dir: a.dir, Paths: paths, StreamName: f.stdinName, Filtered: a.stdout}

@@ -1,32 +1,32 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/manifest-guard/manifest-guard/internal/app/report"
-	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/inspect"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
-	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 type inspectFlags struct {
 	inputFlags
 	format, object, key string
+	values              []string
 }
 
 func (a *app) inspectCommand() *cobra.Command {
 	f := &inspectFlags{}
 	cmd := &cobra.Command{
 		Use:   "inspect [flags] [PATH... | -]",
-		Short: "Show each value's layers and what its consumer gets",
-		Example: `  kubectl get secret web-tls -o yaml | manifest-guard inspect -
+		Short: "Show what each container gets, and the lines that make it",
+		Example: `  manifest-guard inspect --object Deployment/shop --key DB_HOST overlays/prod
+  manifest-guard inspect --values prod.yaml chart
+  kubectl get secret web-tls -o yaml | manifest-guard inspect -
   kubectl get secret web-tls -o jsonpath='{.data.tls\.crt}' | manifest-guard inspect -
   manifest-guard inspect --object Secret/db --key password deploy/`,
 		RunE: func(_ *cobra.Command, paths []string) error { return a.inspect(f, paths) },
@@ -34,7 +34,8 @@ func (a *app) inspectCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "format", "text", "the output's `FORMAT`: text or json")
 	flags.StringVar(&f.object, "object", "", "only the objects with this `NAME` or KIND/NAME, in which * stands for any text")
-	flags.StringVar(&f.key, "key", "", "only the values under this `KEY`, in which * stands for any text")
+	flags.StringVar(&f.key, "key", "", "only the variables, files and entries with this `KEY`, in which * stands for any text")
+	registerValues(cmd, &f.values)
 	f.register(cmd)
 	return cmd
 }
@@ -48,7 +49,11 @@ func (a *app) inspect(f *inspectFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	request.Options.Inspect = true
+	if len(f.values) > 0 && request.Stream != nil {
+		return errValuesForStream
+	}
+	request.Options.Inspect, request.Values = true, f.values
+	request.Query = inspect.Query{Object: wildcard(f.object), Key: wildcard(f.key)}
 	result, err := a.scan(request)
 	if err != nil {
 		return err
@@ -58,25 +63,23 @@ func (a *app) inspect(f *inspectFlags, paths []string) error {
 			result.Skipped = append(result.Skipped, deploy.Gap{Path: finding.File, Reason: fmt.Sprintf("line %d: %s", finding.Start.Line, finding.Headline)})
 		}
 	}
-	all := len(result.Values)
-	result.Values = slices.DeleteFunc(result.Values, f.leavesOut())
-	if all > 0 && len(result.Values) == 0 {
-		a.say("None of the " + text.Count(all, "value") + " matches; leave out --object and --key to see them.")
+	isEmpty := result.Inspected.Count() == 0 && len(result.Inspected.Containers) == 0
+	if isEmpty && request.Query.IsNarrow() {
+		a.say("Nothing matches. Leave out --object or --key, or put * in them, to see what there is.")
 	}
 	a.conclude(result, never)
-	return write(a.stdout, result, report.Options{Color: f.color.enabled(a.stdout)})
+	// What was skipped would bury the answer to a narrow question, unless it may be why there is none.
+	isVerbose := !request.Query.IsNarrow() || (isEmpty && len(result.Skipped) <= maxExcuses)
+	return write(a.stdout, result, report.Options{Color: f.color.enabled(a.stdout), Verbose: isVerbose})
 }
 
-func (f *inspectFlags) leavesOut() func(engine.Inspection) bool {
-	object, key := wildcard(f.object), wildcard(f.key)
-	return func(v engine.Inspection) bool {
-		_, name, _ := strings.Cut(v.Object, "/")
-		return (!object.MatchString(v.Object) && !object.MatchString(name)) || !v.IsUnder(key)
-	}
-}
+const maxExcuses = 20
 
-// wildcard matches in any letter case, as kubectl does for a kind. An empty one matches all.
+// wildcard matches in any letter case, as kubectl does for a kind. It is nil for an empty pattern.
 func wildcard(pattern string) *regexp.Regexp {
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(cmp.Or(pattern, "*"), "?"))
+	if pattern == "" {
+		return nil
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
 	return regexp.MustCompile("(?is)^" + strings.ReplaceAll(quoted, `\*`, ".*") + "$")
 }

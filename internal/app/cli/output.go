@@ -40,6 +40,9 @@ func (a *app) newOutput(f *checkFlags, request *scan.Request) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.statistics {
+		out.format = report.Statistics
+	}
 	for _, value := range f.reports {
 		name, path, _ := strings.Cut(value, "=")
 		if path == "" || path == "-" {

@@ -1,15 +1,12 @@
 package lsp
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/manifest-guard/manifest-guard/internal/app/report"
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
@@ -50,12 +47,7 @@ func (s *server) publish() {
 // check hands the check of a buffer to use. Broken settings give none, since the defaults might raise what they turn off.
 // It returns their error, which it has told the editor of.
 func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)) error {
-	// A fault of this program on one half-typed text must not end the session. What it says may quote the text.
-	defer func() {
-		if recover() != nil {
-			notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; manifest-guard on the saved file shows where"})
-		}
-	}()
+	defer s.survive(b)
 	checked, err := s.checker.Check(b.path, options)
 	if err == nil {
 		use(checked)
@@ -68,6 +60,13 @@ func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)
 		notify(s, "window/showMessage", messageParams{severityError, name + " checks nothing until this is mended: " + s.complaint})
 	}
 	return err
+}
+
+// survive is deferred, so that a fault of this program on one half-typed text does not end the session. What it says may quote the text.
+func (s *server) survive(b *buffer) {
+	if recover() != nil {
+		notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; manifest-guard on the saved file shows where"})
+	}
 }
 
 func diagnose(f engine.Diagnostic, r *ruler) diagnostic {
@@ -124,30 +123,4 @@ func (s *server) safeFixes(b *buffer) (edit *text.Edit) {
 		}
 	})
 	return edit
-}
-
-func (s *server) hover(params documentParams) *hover {
-	b := s.buffers[params.TextDocument.URI]
-	if b == nil {
-		return nil
-	}
-	var values []engine.Inspection
-	_ = s.check(b, engine.Options{Inspect: true}, func(checked *scan.Buffer) { values = checked.Values })
-	engine.Relate(values, time.Now())
-	ruler := newRuler(b.text, s.encoding)
-	at := ruler.offset(params.Position)
-	values = slices.DeleteFunc(values, func(v engine.Inspection) bool { return at < v.Reach.Start || at > v.Reach.End })
-	if len(values) == 0 {
-		return nil
-	}
-	innermost := slices.MinFunc(values, func(a, b engine.Inspection) int { return cmp.Compare(a.Reach.Len(), b.Reach.Len()) })
-	h := &hover{Range: ruler.span(innermost.Reach)}
-	h.Contents.Kind = "plaintext"
-	h.Contents.Value = report.Hover(&innermost)
-	if s.markdown {
-		// A longer fence than any run of backticks in it keeps all of it text.
-		fence := strings.Repeat("`", len("```")+strings.Count(h.Contents.Value, "`"))
-		h.Contents.Kind, h.Contents.Value = "markdown", fence+"text\n"+h.Contents.Value+fence
-	}
-	return h
 }

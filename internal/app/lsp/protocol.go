@@ -35,8 +35,9 @@ type initializeResult struct {
 			Change    int  `json:"change"`
 			Save      bool `json:"save"`
 		} `json:"textDocumentSync"`
-		Hover   bool `json:"hoverProvider"`
-		Actions struct {
+		Hover      bool `json:"hoverProvider"`
+		Definition bool `json:"definitionProvider"`
+		Actions    struct {
 			Kinds []string `json:"codeActionKinds"`
 		} `json:"codeActionProvider"`
 	} `json:"capabilities"`
@@ -119,7 +120,7 @@ type hover struct {
 		Kind  string `json:"kind"`
 		Value string `json:"value"`
 	} `json:"contents"`
-	Range textRange `json:"range"`
+	Range textRange `json:"range,omitzero"`
 }
 
 // codeNotInitialized answers a request that comes before initialize.

@@ -119,6 +119,8 @@ func (s *server) serve(request *jsonrpc2.Request) {
 		answer(s, request, s.actions)
 	case "textDocument/hover":
 		answer(s, request, s.hover)
+	case "textDocument/definition":
+		answer(s, request, s.definition)
 	default:
 		s.refuse(request, jsonrpc2.CodeMethodNotFound, "no such method")
 	}
@@ -159,6 +161,7 @@ func (s *server) initialize(params initializeParams) (result initializeResult) {
 
 	c := &result.Capabilities
 	c.PositionEncoding, c.Hover, c.Actions.Kinds = s.encoding, true, []string{quickFix, fixAll}
+	c.Definition = true
 	c.Sync.OpenClose, c.Sync.Save, c.Sync.Change = true, true, syncWholeText
 	result.ServerInfo.Name = name
 	result.ServerInfo.Version = version.Number()

@@ -4,35 +4,66 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/manifest-guard/manifest-guard/internal/app/scan"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/inspect"
+	"github.com/manifest-guard/manifest-guard/internal/check/redact"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/pem"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-// InspectionText shows people what each value's consumer receives.
+// InspectionText shows people what each value's consumer receives, and which lines make it.
 func InspectionText(w io.Writer, result *scan.Result, options Options) error {
 	p := newPrinter(w, options.Color)
-	for i := range result.Values {
-		v := &result.Values[i]
+	found := &result.Inspected
+	for i := range found.Rows {
+		v := &found.Rows[i]
 		p.line(piece{bold, strings.TrimSpace(fmt.Sprintf("%s:%d: %s", v.File, v.Start.Line, v.Subject()))})
 		p.inspection(v)
 		p.line()
 	}
-	p.skips(result, true)
-	p.line(piece{bold, fmt.Sprintf("Inspected %s in %s.", text.Count(len(result.Values), "value"), text.Count(result.Files, "file"))})
+	for i := range found.Containers {
+		c := &found.Containers[i]
+		p.line(piece{bold, lineName(c.Line) + ": " + containerName(c)})
+		p.container(c)
+		p.line()
+	}
+	p.skips(result, options.Verbose)
+	hint := ""
+	if isMasked(found) {
+		hint = " --show-secrets lifts the masks."
+	}
+	p.line(piece{bold, fmt.Sprintf("Inspected %s in %s.", text.Count(found.Count(), "value"), text.Count(result.Files, "file"))}, piece{faint, hint})
 	return p.Flush()
 }
 
-// Hover is the same for one value, in an editor.
-func Hover(v *engine.Inspection) string {
+func isMasked(found *inspect.Report) bool {
+	return slices.ContainsFunc(found.Receipts(), func(r *engine.Receipt) bool { return strings.Contains(r.Preview, redact.Dot) })
+}
+
+// maxHovered is the most containers that a hover lists.
+const maxHovered = 8
+
+// Hover is the same for the values at a cursor, in an editor.
+func Hover(found *inspect.Report) string {
 	var out strings.Builder
 	p := newPrinter(&out, false)
-	p.line(piece{bold, cmp.Or(v.Subject(), v.File)})
-	p.inspection(v)
+	for i := range found.Rows {
+		p.line(piece{bold, cmp.Or(found.Rows[i].Subject(), found.Rows[i].File)})
+		p.inspection(&found.Rows[i])
+	}
+	shown := found.Containers[:min(len(found.Containers), maxHovered)]
+	for i := range shown {
+		p.line(piece{bold, containerName(&shown[i])})
+		p.container(&shown[i])
+	}
+	if found.MoreUnits > 0 || len(shown) < len(found.Containers) {
+		p.line(piece{plain, "There may be more: manifest-guard inspect follows every unit."})
+	}
 	_ = p.Flush() // a Builder never fails
 	return out.String()
 }
@@ -43,24 +74,31 @@ func (p printer) row(label string, s style, content string) {
 	}
 }
 
-func (p printer) inspection(v *engine.Inspection) {
+func (p printer) inspection(v *inspect.Row) {
 	p.row("namespace", plain, v.Namespace)
 	p.row("template", plain, v.Template)
 	p.row("layers", plain, cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(v.Layers), "[]"), " ", " → "), "none"))
-	p.row("receives", plain, receives(v))
+	p.row("receives", plain, receives(&v.Receipt))
 	if v.Preview != "" {
 		p.row("value", plain, `"`+v.Preview+`"`)
 	}
 	for _, bundle := range v.Bundles {
 		p.bundle(bundle)
 	}
+	p.row("secret", plain, label(&v.Receipt))
+	for i := range v.Builds {
+		p.units(v.Builds[i].Units)
+		p.value("built", &v.Builds[i].Value)
+	}
 	for _, f := range v.Findings {
 		p.row("finding", severityStyle(f.Severity), fmt.Sprintf("%s[%s]: %s", f.Severity, f.Key.Rule, f.Message()))
 	}
 }
 
-func receives(v *engine.Inspection) string {
+func receives(v *engine.Receipt) string {
 	switch size := text.Count(v.Size, "byte"); {
+	case v.Unknown != "":
+		return "not known: " + v.Unknown
 	case v.Typed:
 		return "a number or a boolean, not text"
 	case !v.Decodes:

@@ -73,13 +73,11 @@ func Summarise(result *scan.Result, options Options) Summary {
 			s.Warnings++
 		default:
 			s.Notes++
-			continue
 		}
-		switch {
-		case f.Rendered:
-		case f.Fix == rules.Safe:
+		switch offeredFix(f) {
+		case rules.Safe:
 			s.Safe++
-		case f.Fix == rules.Unsafe:
+		case rules.Unsafe:
 			s.Unsafe++
 		}
 	}
@@ -94,6 +92,14 @@ func Summarise(result *scan.Result, options Options) Summary {
 		}
 	}
 	return s
+}
+
+// offeredFix is none for a note, which --fix leaves, and for a chart's rendering, which no fix makes last.
+func offeredFix(f *engine.Diagnostic) rules.Fix {
+	if f.Severity <= rules.Note || f.Rendered {
+		return rules.NoFix
+	}
+	return f.Fix
 }
 
 // FromRoot names a file from the repository's root, as code hosts want it.

@@ -20,9 +20,11 @@ import (
 // Text writes the report for people.
 func Text(w io.Writer, result *scan.Result, options Options) error {
 	p := newPrinter(w, options.Color)
+	listed := 0
 	for i := range result.Findings {
 		if f := &result.Findings[i]; f.Severity > rules.Note || options.Verbose {
 			p.finding(f)
+			listed++
 		}
 	}
 	p.skips(result, options.Verbose)
@@ -37,6 +39,9 @@ func Text(w io.Writer, result *scan.Result, options Options) error {
 		}
 	}
 	p.summary(result, options)
+	if listed >= longReport {
+		p.line(piece{plain, "manifest-guard --statistics counts these by rule."})
+	}
 	return p.Flush()
 }
 

@@ -35,6 +35,25 @@ type Buffer struct {
 
 // Check is what a run would say of a buffer if all were saved. Its findings have their edits, and absolute paths for related lines.
 func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) {
+	r, _, err := w.rootFor(file, options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := check.Check(context.Background(), &r.Request)
+	b := &Buffer{&check.File{Result: &engine.Result{}}, &r.Request, result}
+	if err == nil && len(result.Files) > 0 {
+		b.File = result.Files[0]
+		for _, d := range b.Findings {
+			for i, related := range d.Related {
+				d.Related[i].File = repo.Absolute(r.dir, related.File)
+			}
+		}
+	}
+	return b, err
+}
+
+// rootFor asks for one buffer, with the others laid over the disk. It also gives the buffer's name there.
+func (w *Workspace) rootFor(file string, options engine.Options) (*root, string, error) {
 	dir := rootOf(filepath.Dir(file), w.Dir, false)
 	if w.roots[dir] == nil {
 		opened := w.openRoot(dir, false)
@@ -51,20 +70,7 @@ func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) 
 	}
 	r.lay(buffers)
 	r.Paths[name], r.Named[name], r.Alone, r.Cache = true, true, true, &w.cache
-	if err := w.readSettings(r); err != nil {
-		return nil, err
-	}
-	result, err := check.Check(context.Background(), &r.Request)
-	b := &Buffer{&check.File{Result: &engine.Result{}}, &r.Request, result}
-	if err == nil && len(result.Files) > 0 {
-		b.File = result.Files[0]
-		for _, d := range b.Findings {
-			for i, related := range d.Related {
-				d.Related[i].File = repo.Absolute(dir, related.File)
-			}
-		}
-	}
-	return b, err
+	return r, name, w.readSettings(r)
 }
 
 // Fixed is the buffer's text after --fix, if that changes it.

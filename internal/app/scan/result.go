@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/manifest-guard/manifest-guard/internal/check"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/inspect"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
@@ -30,7 +30,8 @@ type Result struct {
 	Files    int
 	Findings []engine.Diagnostic
 	Repairs  []Repair
-	Values   []engine.Inspection
+	// Inspected is empty unless the options ask for it.
+	Inspected inspect.Report
 	// Skipped are the gaps, but for the inputs of charts that were not probed, which Unprobed has.
 	Skipped, Unprobed []deploy.Gap
 	// Encrypted counts the values that could not be checked for that reason.
@@ -58,6 +59,7 @@ func newResult(dir string) *Result {
 func (r *Result) add(from *root) {
 	r.Probed += from.result.Probed
 	r.Old += from.result.Old
+	r.Inspected.Add(from.result.Inspected, r.counted)
 	for _, gap := range slices.Concat(from.gaps, from.result.Gaps) {
 		r.addGap(from.Name(gap.Path), gap)
 	}
@@ -113,9 +115,6 @@ func (r *Result) addFile(from *root, file *check.File) {
 			r.Errors = append(r.Errors, fmt.Errorf("%s: %s", name, gap.Reason))
 		}
 	}
-	for _, v := range file.Values {
-		r.Values = append(r.Values, v.In(name))
-	}
 	if isNamed {
 		r.noteRealName(name, repo.Absolute(from.dir, file.Path), from.stream != "" && from.given[file.Path] == "")
 	}
@@ -135,7 +134,7 @@ func (r *Result) noteRealName(name, file string, isNameless bool) {
 }
 
 // finish sorts by name, and drops the gaps that several builds repeat.
-func (r *Result) finish(now time.Time) {
+func (r *Result) finish() {
 	slices.SortStableFunc(r.Findings, func(a, b engine.Diagnostic) int {
 		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(a.Span.Start, b.Span.Start), strings.Compare(a.Key.Rule, b.Key.Rule))
 	})
@@ -147,6 +146,4 @@ func (r *Result) finish(now time.Time) {
 		*gaps = slices.CompactFunc(*gaps, func(a, b deploy.Gap) bool { return byPlace(a, b) == 0 })
 	}
 	slices.SortStableFunc(r.Repairs, func(a, b Repair) int { return strings.Compare(a.File, b.File) })
-	slices.SortStableFunc(r.Values, func(a, b engine.Inspection) int { return strings.Compare(a.File, b.File) })
-	engine.Relate(r.Values, now)
 }

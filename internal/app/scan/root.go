@@ -45,7 +45,7 @@ var (
 func (s *scanner) newRoot(dir string, snapshot repo.Snapshot) *root {
 	r := &root{dir: dir, given: map[string]string{}}
 	r.Snapshot, r.Paths, r.Named = snapshot, repo.Paths{}, repo.Paths{}
-	r.Options, r.Progress = s.Options, s.Progress
+	r.Options, r.Query, r.Progress = s.Options, s.Query, s.Progress
 	if repo.IsRepository(dir) {
 		r.Remotes = func() []string { return s.remotes.Get(dir, git.Checkout{Root: dir, Trusted: s.Trusted}.Remotes) }
 	} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check"
 	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/inspect"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/repo/git"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -50,6 +51,7 @@ type Request struct {
 	Diff bool
 	// Options are for every file.
 	Options  engine.Options
+	Query    inspect.Query
 	Progress *check.Progress
 }
 
@@ -82,7 +84,8 @@ func Run(ctx context.Context, request *Request) (*Result, error) {
 		s.fix(ctx, r, result)
 		result.add(r)
 	}
-	result.finish(request.Options.Now)
+	result.finish()
+	result.Inspected.Finish(request.Query, request.Options.Now)
 	if ctx.Err() != nil {
 		result.Errors = []error{errors.New("interrupted; each file is either repaired or untouched")}
 	}

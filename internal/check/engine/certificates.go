@@ -105,7 +105,7 @@ func (p *pass) ownerOf(f *value.Field) string {
 }
 
 // Relate holds each certificate to the authority and the key beside it, which may be in other files.
-func Relate(values []Inspection, now time.Time) {
+func Relate(values []*Inspection, now time.Time) {
 	type slot struct {
 		owner string
 		part  part

@@ -19,17 +19,8 @@ import (
 // Inspection is what the consumer of one value receives.
 type Inspection struct {
 	Location
-	Layers []value.Layer
-	Secret bool
-	// Decodes is false when the consumer gets nothing, and then the fields below are empty.
-	Decodes bool
-	// Typed says that the reason is its type.
-	Typed        bool
-	Size         int
-	Binary       bool
-	FinalNewline bool
-	// Preview is the masked start of a text value, or with ShowSecrets all of it.
-	Preview  string
+	Receipt
+	Layers   []value.Layer
 	Bundles  []Bundle
 	Findings []Diagnostic
 	// Reach is the value with its key.
@@ -56,7 +47,13 @@ func (i Inspection) In(file string) Inspection {
 	return i
 }
 
-const previewLength = 60
+// InspectBuilt describes a field that no file spells, such as one that a chart prints. It leaves the receipt empty.
+// owner is the same for the fields of one object.
+func InspectBuilt(f *value.Field, at Location, owner string, now time.Time) Inspection {
+	i := Inspection{Location: at, Layers: []value.Layer{}, name: strings.Clone(f.Name), owner: owner, part: partNamed(f, f.Name)}
+	i.addLayers(f.Value, now)
+	return i
+}
 
 // inspect describes the values that a consumer decodes, and any other that has a finding.
 func (p *pass) inspect(top *value.Document, findings map[*value.Field][]Diagnostic, judge *redact.Judge) {
@@ -98,16 +95,22 @@ func (p *pass) describe(i *Inspection, f *value.Field, judge *redact.Judge) {
 	}
 	i.owner, i.part = p.ownerOf(f), partNamed(f, i.name)
 	received := f.Value.Received()
+	i.Unknown = WhyUnknown(f.Value.Text)
+	if received != nil {
+		i.Unknown = cmp.Or(i.Unknown, WhyUnknown(received.Text))
+	}
+	if f.Value.IsEncrypted() {
+		i.Unknown = Encrypted
+	}
 	i.Typed = f.Node.Type != document.String
-	if received == nil || i.Typed {
+	if received == nil || i.Typed || i.Unknown != "" {
 		return
 	}
-	i.Decodes, i.Size = true, len(received.Text)
-	i.Binary = !text.IsText(received.Text)
-	i.FinalNewline = strings.HasSuffix(received.Text, "\n")
-	if !i.Binary && (received.PEM == nil || p.options.ShowSecrets) {
-		i.Preview = p.preview(received, judge)
+	mask := judge.Value(received)
+	if p.options.ShowSecrets {
+		mask = nil
 	}
+	i.Receive(received.Text, mask)
 }
 
 // addLayers finds the deepest layers of a value, and its PEM. The fields of embedded YAML have rows of their own.
@@ -132,16 +135,4 @@ func (i *Inspection) deepen(layers []value.Layer) {
 	if len(layers) > len(i.Layers) {
 		i.Layers = layers
 	}
-}
-
-func (p *pass) preview(v *value.Value, judge *redact.Judge) string {
-	if p.options.ShowSecrets {
-		return strings.Clone(v.Text)
-	}
-	shown := strings.ToValidUTF8(v.Text[:min(len(v.Text), previewLength)], "")
-	preview := strings.Clone(judge.Value(v).Render(v.Text, text.Whole(shown)))
-	if len(shown) < len(v.Text) {
-		preview += "…"
-	}
-	return preview
 }

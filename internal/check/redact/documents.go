@@ -52,7 +52,7 @@ func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 	}
 	judged := map[*document.Node]bool{}
 	for _, f := range d.Fields {
-		if f.Key != nil && !j.hidesKey(f) {
+		if f.Key != nil && !j.HidesKey(f) {
 			spans = append(spans, hiddenProperties(d, f.Key, false)...)
 			judged[f.Key] = true
 		}
@@ -72,7 +72,7 @@ func (j *Judge) hiddenIn(d *value.Document) []text.Span {
 	}
 	// A key that one use shows, another may hide.
 	for _, f := range d.Fields {
-		if f.Key != nil && judged[f.Key] && j.hidesKey(f) {
+		if f.Key != nil && judged[f.Key] && j.HidesKey(f) {
 			spans = append(spans, d.InOuter(d.Tree.Content(f.Key)))
 		}
 	}
@@ -127,8 +127,8 @@ func hiddenActions(d *value.Document) []text.Span {
 	return spans
 }
 
-// hidesKey reports whether a key may be a secret itself, or a part of one that a stray comma, colon, brace or line break has made a key.
-func (j *Judge) hidesKey(f *value.Field) bool {
+// HidesKey reports whether a key may be a secret itself, or a part of one that a stray comma, colon, brace or line break has made a key.
+func (j *Judge) HidesKey(f *value.Field) bool {
 	key := f.Key.Resolved()
 	switch {
 	case key.Style == document.Verbatim && f.Doc.Tree.Format == document.Raw:

@@ -42,7 +42,7 @@ func (j *Judge) key(f *value.Field) string {
 	switch {
 	case f.Key.Templated:
 		return "{{…}}"
-	case j.hidesKey(f):
+	case j.HidesKey(f):
 		return "…"
 	}
 	return f.Key.Resolved().Value

@@ -49,7 +49,7 @@ func (v *variables) substitute(n *document.Node, out *deploy.Output) *document.N
 	built := v.evaluate(n, false, out)
 	if slices.ContainsFunc(envsubst.Expressions(n.Value), func(e envsubst.Expression) bool { return v.entries[e.Name].isSecret }) {
 		if real := v.evaluate(n, true, &deploy.Output{}); real.Kind == document.Scalar && built != n {
-			built.Type = real.Type
+			built.Type, v.WithSecrets[built] = real.Type, real.Value
 		}
 	}
 	v.Before[built] = n.Value

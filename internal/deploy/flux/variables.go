@@ -115,6 +115,7 @@ var variableName = text.Pattern(`^[_a-zA-Z]\w*$`)
 func (s syncBuilder) variablesOf(b *deploy.Build, postBuild *document.Node, out *deploy.Output) *variables {
 	v := &variables{finder: s.finder, entries: map[string]entry{}}
 	v.Sources, v.Before, v.Complete = map[string]*document.Node{}, map[*document.Node]string{}, true
+	v.WithSecrets = map[*document.Node]string{}
 	v.Via = slices.Concat([]deploy.Place{deploy.At(s.spec.Key("postBuild"))}, deploy.Delivery{Build: b.Parent, Object: s.sync}.Via())
 	for _, reference := range postBuild.Get("substituteFrom").Items() {
 		v.From = append(v.From, deploy.At(reference.Get("name")))

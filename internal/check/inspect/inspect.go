@@ -1,0 +1,198 @@
+// Package inspect follows values through the builds: what each container gets, and which lines made it.
+// All that it reports is masked in mask.go.
+package inspect
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/manifest-guard/manifest-guard/internal/check/config"
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/value"
+)
+
+// Request says what to inspect.
+type Request struct {
+	Repository *deploy.Repository
+	Query
+	// Paths select the objects that they hold, change or lead to.
+	Paths repo.Paths
+	// OnlyGivenValues leaves out the releases that deployers declare, in favour of those that flags give.
+	OnlyGivenValues bool
+
+	Settings *config.Tree
+	// Describe says what the builds take a file for, and Name is what reports call it.
+	Describe func(path string) value.File
+	Name     func(path string) string
+	Renders  func(*deploy.Release) bool
+
+	ShowSecrets bool
+	Now         time.Time
+}
+
+// maxCursorUnits keeps a hover short and quick.
+const maxCursorUnits = 8
+
+// Run takes the values of each selected file, as it is written. inParallel does each of some steps.
+func Run(request *Request, written map[string][]engine.Inspection, inParallel func(steps int, do func(step int))) (report Report) {
+	rows := newRows(request, written)
+	builds := request.builds(slices.Sorted(maps.Keys(written)))
+	if request.Cursor != nil && len(builds) > maxCursorUnits {
+		builds, report.MoreUnits = builds[:maxCursorUnits], len(builds)-maxCursorUnits
+	}
+	landings, containers := make([][]landing, len(builds)), make([][]Container, len(builds))
+	inParallel(len(builds), func(i int) {
+		s := newSession(request)
+		defer s.close()
+		u := s.unit(builds[i]())
+		landings[i], containers[i] = u.landings(rows), u.containers()
+	})
+	report.Rows = rows.with(slices.Concat(landings...))
+	report.Containers = joinEqual(slices.Concat(containers...), func(c *Container) *[]Unit { return &c.Units })
+	return report
+}
+
+// builds lists those that the paths have a part in. That of a lone file is made when it is needed, since it keeps its trees.
+func (r *Request) builds(files []string) (builds []func() *deploy.Build) {
+	for _, b := range r.Repository.Builds {
+		isSelected := slices.ContainsFunc(b.Paths(), r.Paths.Covers) || (r.Cursor == nil && r.leadsTo(b))
+		if r.Cursor != nil {
+			isSelected = isSelected || slices.Contains(b.Borrows, r.Cursor.Path)
+		}
+		if isSelected && !r.passesOver(b) {
+			builds = append(builds, func() *deploy.Build { return b })
+		}
+	}
+	for _, file := range files {
+		if r.Repository.Inputs(file) == nil && strings.Contains(r.Repository.Text(file), "containers") {
+			builds = append(builds, func() *deploy.Build { return r.alone(file) })
+		}
+	}
+	return builds
+}
+
+// alone is the build of a file that no unit reads.
+func (r *Request) alone(file string) *deploy.Build {
+	builds := r.Repository.File(file).Builds
+	return builds[len(builds)-1]
+}
+
+func (r *Request) passesOver(b *deploy.Build) bool {
+	if b.Release == nil {
+		return r.Settings.Excludes(b.Root.Path)
+	}
+	// A kustomization's own build has the objects of its charts, with its patches.
+	isKustomized := b.Release.Chart != "" && b.Declaration == nil && value.IsKustomization(path.Base(b.Release.At.Path))
+	return isKustomized || b.Release.IsTest || r.Settings.Excludes(b.Root.Path) || (r.OnlyGivenValues && b.Release.At.Path != "")
+}
+
+// leadsTo reports whether the paths have a part in declaring a build, at any remove.
+func (r *Request) leadsTo(b *deploy.Build) bool {
+	return slices.ContainsFunc(b.Ancestors(), func(above *deploy.Build) bool {
+		return above.Parent != nil && r.coversAny(deploy.Delivery{Build: above.Parent, Object: above.Declaration}.Via())
+	})
+}
+
+func (r *Request) coversAny(places []deploy.Place) bool {
+	return slices.ContainsFunc(places, func(at deploy.Place) bool { return at.Path != "" && r.Paths.Covers(at.Path) })
+}
+
+// session is the work on one build. It lets go of all that it has read when it is closed.
+type session struct {
+	*Request
+	files map[string]*file
+	units map[*deploy.Build]*unit
+	// blank is the document that built objects are read in.
+	blank *value.Document
+}
+
+func newSession(request *Request) *session {
+	return &session{Request: request, files: map[string]*file{}, units: map[*deploy.Build]*unit{}}
+}
+
+func (s *session) close() {
+	for b := range s.units {
+		b.Forget()
+	}
+}
+
+// unit is a build with what has been worked out of it.
+type unit struct {
+	*session
+	*deploy.Build
+	charts []*chart
+}
+
+func (s *session) unit(b *deploy.Build) *unit {
+	if s.units[b] == nil {
+		s.units[b] = &unit{session: s, Build: b, charts: s.chartsOf(b)}
+	}
+	return s.units[b]
+}
+
+// objects is empty for a chart that is not rendered.
+func (u *unit) objects() []*deploy.Object {
+	if u.Release != nil && !u.Renders(u.Release) {
+		return nil
+	}
+	return u.Output().Objects
+}
+
+// selects reports whether the paths hold, change or lead to an object.
+func (u *unit) selects(o *deploy.Object) bool {
+	isInput := func(in *deploy.Input) bool { return in.Part != value.ChartTemplate && u.session.Paths.Covers(in.Path) }
+	return u.Cursor != nil || u.coversAny(deploy.Delivery{Build: u.Build, Object: o}.Via()) || u.leadsTo(u.Build) ||
+		(u.Release != nil && slices.ContainsFunc(u.Inputs, isInput)) ||
+		(u.Release == nil && u.session.Paths.Covers(u.Root.Path) && u.Root.Path != "")
+}
+
+// described is empty for a file that is in no unit.
+func (u *unit) described() []Unit {
+	if u.Build.Name == "" {
+		return nil
+	}
+	described := Unit{Line: u.lineOf(u.Root), Name: u.Build.Name}
+	if above := u.Ancestors(); len(above) > 1 && above[len(above)-1].Root.Path != u.Root.Path {
+		described.Top = u.session.Name(above[len(above)-1].Root.Path)
+	}
+	return []Unit{described}
+}
+
+func (u *unit) namespaceOf(o *deploy.Object) string {
+	if u.Release == nil {
+		return o.Namespace()
+	}
+	return cmp.Or(o.Namespace(), u.Release.Namespace)
+}
+
+// nameOf leaves out the suffix of a generated name, which is a digest of the content and could be tested against guesses.
+func nameOf(o *deploy.Object) string { return o.Kind() + "/" + cmp.Or(o.Unhashed, o.Name()) }
+
+// joinEqual makes one of the items that differ only in their units.
+func joinEqual[T any](items []T, unitsOf func(*T) *[]Unit) (joined []T) {
+	known := map[[sha256.Size]byte]int{}
+	for _, item := range items {
+		units := *unitsOf(&item)
+		*unitsOf(&item) = nil
+		key := sha256.Sum256(fmt.Append(nil, item))
+		if _, has := known[key]; !has {
+			known[key] = len(joined)
+			joined = append(joined, item)
+		}
+		all := unitsOf(&joined[known[key]])
+		for _, unit := range units {
+			if !slices.Contains(*all, unit) {
+				*all = append(*all, unit)
+			}
+		}
+	}
+	return joined
+}

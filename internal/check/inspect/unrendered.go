@@ -1,0 +1,83 @@
+package inspect
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
+)
+
+// unrendered stands in for the containers of a release whose chart is not at hand.
+// It has the values that the query's key names, or else those under a key such as env.
+func (u *unit) unrendered() []Container {
+	object := cmp.Or(cmp.Or(u.aliases()...), "release/"+u.Release.Name)
+	if !u.takesObject(object) {
+		return nil
+	}
+	c := &chart{session: u.session, build: u.Build}
+	c.load()
+	var given bindings
+	for _, s := range slices.SortedFunc(slices.Values(slices.Concat(c.batches[document.String], c.batches[document.Number], c.batches[document.Boolean])), bySource) {
+		name, isVariable := variableOf(s, c.layers[s.layer].Tree())
+		isOverridden := slices.ContainsFunc(c.layers[s.layer+1:], func(above helm.Layer) bool { return overrides(above.Tree(), s.keys) })
+		if isOverridden || (!isVariable && u.Key == nil && u.Cursor == nil) {
+			continue
+		}
+		shown := c.keyOf(s)
+		if isVariable {
+			shown = u.shownKey(name, s.Node)
+		}
+		given.set(binding{name: strings.Join(s.keys, "."), shown: shown, key: name, at: s.Node, trace: func() trace { return u.endsUnder(c.trace(s), name) }})
+	}
+	found := Container{Line: u.lineOf(u.Root), IsRelease: true, Units: u.described(), Object: object, Namespace: u.Release.Namespace, Env: u.report(given.all)}
+	if len(found.Env) == 0 && u.Object == nil {
+		return nil
+	}
+	chart := "its chart"
+	if remote := u.Release.Remote; remote != nil {
+		chart = "the chart " + path.Base(remote.Name)
+	}
+	found.Gaps = []string{chart + " is not at hand, so these are the values that it is given; manifest-guard pull gets it"}
+	return []Container{found}
+}
+
+func bySource(a, b *setting) int {
+	return cmp.Or(cmp.Compare(a.layer, b.layer), cmp.Compare(deploy.At(a.Node).Span.Start, deploy.At(b.Node).Span.Start))
+}
+
+// overrides reports whether a layer has a value under some keys, or another list in place of one on the way.
+func overrides(layer *document.Node, keys []string) bool {
+	if i := slices.IndexFunc(keys, isIndex); i >= 0 {
+		keys = keys[:i]
+	}
+	return layer.At(keys...) != nil
+}
+
+// variableOf names a setting by its key, or by the name beside it. isVariable says that it is right under a key such as env.
+func variableOf(s *setting, layer *document.Node) (name string, isVariable bool) {
+	last := len(s.keys) - 1
+	if last < 0 {
+		return "", false
+	}
+	name = s.keys[last]
+	if name == "value" && last > 0 {
+		last--
+		name = s.keys[last]
+	}
+	if isIndex(name) {
+		layer.Walk(func(n *document.Node) bool {
+			if n.Get("value") == s.Node {
+				name = cmp.Or(n.Get("name").Text(), name)
+			}
+			return true
+		})
+	}
+	return name, last > 0 && !isIndex(name) && slices.ContainsFunc(names.Words(s.keys[last-1]), isEnvWord)
+}
+
+func isEnvWord(word string) bool { return word == "env" || word == "envs" || word == "environment" }
