@@ -32,6 +32,10 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 		maps.Copy(reading, repo.PathsOf(r.chartsOf(file)))
 	}
 	dirs := reading.Sorted()
+	if r.Query.IsNarrow() {
+		// The answer is awaited, and needs no probe.
+		result.Charts, dirs = len(dirs), nil
+	}
 	rendered := make([]*sourcemap.Result, len(dirs))
 	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) { rendered[i] = sourcemap.Check(r.requestFor(dirs[i])) })
 	all := &charts{mapped: map[string][]engine.Diagnostic{}, failures: map[string]error{}}

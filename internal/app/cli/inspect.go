@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,20 +61,20 @@ func (a *app) inspect(f *inspectFlags, paths []string) error {
 	}
 	for _, finding := range result.Findings {
 		if finding.Key.Rule == rules.ParseError.Name {
-			result.Skipped = append(result.Skipped, deploy.Gap{Path: finding.File, Reason: fmt.Sprintf("line %d: %s", finding.Start.Line, finding.Headline)})
+			result.Skipped = append(result.Skipped, deploy.Gap{Path: finding.File, Reason: fmt.Sprintf("line %d: %s", finding.Start.Line, finding.Headline), Always: true})
 		}
 	}
-	isEmpty := result.Inspected.Count() == 0 && len(result.Inspected.Containers) == 0
-	if isEmpty && request.Query.IsNarrow() {
-		a.say("Nothing matches. Leave out --object or --key, or put * in them, to see what there is.")
+	isNarrow := request.Query.IsNarrow()
+	if isNarrow && len(result.Inspected.Rows)+len(result.Inspected.Containers) == 0 {
+		a.say("Nothing matches. Leave out --object and --key to see all values, and what was skipped.")
 	}
 	a.conclude(result, never)
-	// What was skipped would bury the answer to a narrow question, unless it may be why there is none.
-	isVerbose := !request.Query.IsNarrow() || (isEmpty && len(result.Skipped) <= maxExcuses)
-	return write(a.stdout, result, report.Options{Color: f.color.enabled(a.stdout), Verbose: isVerbose})
+	if isNarrow {
+		// It would bury the answer, and no chart has been checked. Each container has the gaps that bear on it.
+		result.Skipped = slices.DeleteFunc(result.Skipped, func(gap deploy.Gap) bool { return !gap.Always })
+	}
+	return write(a.stdout, result, report.Options{Color: f.color.enabled(a.stdout)})
 }
-
-const maxExcuses = 20
 
 // wildcard matches in any letter case, as kubectl does for a kind. It is nil for an empty pattern.
 func wildcard(pattern string) *regexp.Regexp {

@@ -6,17 +6,21 @@ import (
 	"testing"
 )
 
-func TestReadmeShowsRealOutput(t *testing.T) {
+func TestReadmeShowsRealOutput(t *testing.T) { showsRealOutput(t, "README.md") }
+
+func TestRecipesShowRealOutput(t *testing.T) { showsRealOutput(t, "docs/recipes.md") }
+
+func showsRealOutput(t *testing.T, page string) {
 	t.Chdir("../../..")
 	t.Setenv("GITHUB_ACTIONS", "")
-	readme, err := os.ReadFile("README.md")
+	content, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir("testdata/showcase")
-	sessions := strings.Split(strings.ReplaceAll(string(readme), "\r\n", "\n"), "```console\n$ manifest-guard ")[1:]
+	sessions := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "```console\n$ manifest-guard ")[1:]
 	if len(sessions) == 0 {
-		t.Fatal("the README shows no run")
+		t.Fatal(page, "shows no run")
 	}
 	for _, session := range sessions {
 		session, _, _ = strings.Cut(session, "```")

@@ -32,7 +32,7 @@ func InspectionText(w io.Writer, result *scan.Result, options Options) error {
 		p.container(c)
 		p.line()
 	}
-	p.skips(result, options.Verbose)
+	p.skips(result, true)
 	hint := ""
 	if isMasked(found) {
 		hint = " --show-secrets lifts the masks."
@@ -78,7 +78,11 @@ func (p printer) inspection(v *inspect.Row) {
 	p.row("namespace", plain, v.Namespace)
 	p.row("template", plain, v.Template)
 	p.row("layers", plain, cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(v.Layers), "[]"), " ", " → "), "none"))
-	p.row("receives", plain, receives(&v.Receipt))
+	if v.Replaced {
+		p.row("replaced", plain, receives(&v.Receipt))
+	} else {
+		p.row("receives", plain, receives(&v.Receipt))
+	}
 	if v.Preview != "" {
 		p.row("value", plain, `"`+v.Preview+`"`)
 	}
@@ -88,7 +92,11 @@ func (p printer) inspection(v *inspect.Row) {
 	p.row("secret", plain, label(&v.Receipt))
 	for i := range v.Builds {
 		p.units(v.Builds[i].Units)
-		p.value("built", &v.Builds[i].Value)
+		if v.Replaced || v.Differs {
+			p.value("built", &v.Builds[i].Value)
+		} else {
+			p.steps(v.Builds[i].Chain)
+		}
 	}
 	for _, f := range v.Findings {
 		p.row("finding", severityStyle(f.Severity), fmt.Sprintf("%s[%s]: %s", f.Severity, f.Key.Rule, f.Message()))

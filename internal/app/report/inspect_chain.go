@@ -39,7 +39,7 @@ func (p printer) container(c *inspect.Container) {
 func (p printer) units(units []inspect.Unit) {
 	for _, unit := range units {
 		name := unit.Name + ", at " + lineName(unit.Line)
-		if strings.Contains(unit.Name, unit.File) || unit.Number == 1 {
+		if unit.Number == 1 {
 			name = unit.Name
 		}
 		if unit.Top != "" {
@@ -64,11 +64,15 @@ func (p printer) value(kind string, v *inspect.Value) {
 		pieces = append(pieces, piece{faint, ", secret " + label(&v.Receipt)})
 	}
 	p.line(pieces...)
+	p.steps(v.Chain)
+}
+
+func (p printer) steps(chain []inspect.Step) {
 	width := 0
-	for _, step := range v.Chain {
+	for _, step := range chain {
 		width = max(width, cells(lineName(step.Line)))
 	}
-	for _, step := range v.Chain {
+	for _, step := range chain {
 		place, colour := lineName(step.Line), plain
 		if step.Replaced {
 			colour = faint

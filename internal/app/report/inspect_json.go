@@ -50,6 +50,7 @@ type jsonValue struct {
 	Bundles  []jsonBundle  `json:"pem,omitempty"`
 	Findings []jsonFinding `json:"findings"`
 	Builds   []jsonOutcome `json:"builds,omitempty"`
+	Replaced bool          `json:"replaced,omitempty"`
 }
 
 type jsonReceipt struct {
@@ -128,7 +129,7 @@ func each[T, J any](items []T, describe func(T) J) []J {
 func describeRow(v inspect.Row) jsonValue {
 	return jsonValue{
 		File: v.File, Line: v.Start.Line, Column: v.Start.Column, Object: v.Object, Namespace: v.Namespace, Path: v.Path, Template: v.Template,
-		Layers: v.Layers, jsonReceipt: describeReceipt(v.Receipt), Bundles: each(v.Bundles, describeBundle), Findings: jsonFindings(v.Findings),
+		Replaced: v.Replaced, Layers: v.Layers, jsonReceipt: describeReceipt(v.Receipt), Bundles: each(v.Bundles, describeBundle), Findings: jsonFindings(v.Findings),
 		Builds: each(v.Builds, func(o inspect.Outcome) jsonOutcome {
 			return jsonOutcome{each(o.Units, describeUnit), describeValue(o.Value)}
 		}),

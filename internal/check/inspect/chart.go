@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
@@ -25,7 +26,8 @@ const maxRenders = 96
 // chart is one release that a build renders.
 type chart struct {
 	*session
-	build *deploy.Build
+	build   *deploy.Build
+	release *deploy.Release
 	// layers start with the chart's defaults. batches has their scalars by type, since booleans mostly decide what is printed.
 	layers  helm.Layers
 	batches map[document.Type][]*setting
@@ -55,14 +57,25 @@ type position struct {
 	node   *document.Node
 }
 
+// chartsOf lists the build's own release, or those that its kustomizations list.
 func (s *session) chartsOf(b *deploy.Build) (charts []*chart) {
-	for _, other := range s.Repository.Builds {
-		isListed := b.Release == nil && other.Release != nil && other.Declaration == nil && b.Reads(other.Release.At.Path)
-		if (other == b || isListed) && other.Release != nil && s.Renders(other.Release) {
-			charts = append(charts, &chart{session: s, build: other})
+	releases := []*deploy.Build{b}
+	if b.Release == nil {
+		releases = deploy.Once(s.Repository, "kustomized", func() []*deploy.Build {
+			return slices.DeleteFunc(slices.Clone(s.Repository.Builds), func(other *deploy.Build) bool { return !isKustomized(other) })
+		})
+	}
+	for _, other := range releases {
+		if (other == b || b.Reads(other.Release.At.Path)) && s.Renders(other.Release) {
+			charts = append(charts, &chart{session: s, build: other, release: other.Release})
 		}
 	}
 	return charts
+}
+
+// isKustomized reports whether a build is a release whose objects a kustomization takes in.
+func isKustomized(b *deploy.Build) bool {
+	return b.Release != nil && b.Release.Chart != "" && b.Declaration == nil && value.IsKustomization(path.Base(b.Release.At.Path))
 }
 
 // printerOf finds the release that has printed a node, if one has.
@@ -106,7 +119,7 @@ func (u *unit) addValues(t *trace, c *chart, at position, isEncoded, isLiteral b
 	rest := printed
 	for _, found := range c.behind(at, strings.ToLower(printed), isEncoded) {
 		t.takeIn(c.trace(found))
-		rest = strings.ReplaceAll(rest, found.Value, "")
+		rest = strings.Replace(rest, found.Value, "", 1)
 	}
 	return !strings.ContainsFunc(rest, func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune("-./:", r) })
 }
@@ -147,9 +160,10 @@ func (c *chart) load() {
 		return
 	}
 	c.batches, c.renders = map[document.Type][]*setting{}, map[batch][]*deploy.Object{}
-	release := c.build.Release
-	given, _ := helm.ReadLayers(c.Repository, release) // with an error, nothing is rendered
-	c.layers = append(c.defaults(release.Chart, nil), given...)
+	c.layers, _ = helm.ReadLayers(c.Repository, c.release) // with an error, nothing is rendered
+	if c.release.Chart != "" {
+		c.layers = append(c.defaults(c.release.Chart, nil), c.layers...)
+	}
 	count := 0
 	for i, layer := range c.layers {
 		eachScalar(layer.Tree(), nil, func(n *document.Node, keys []string) {
@@ -238,7 +252,7 @@ func (c *chart) marked(settings []*setting, at position) *document.Node {
 		objects = c.render(settings)
 		c.renders[key] = objects
 	}
-	originals := c.build.Output().Objects
+	originals := c.unit(c.build).objects()
 	original := originals[at.object].Root
 	sameTemplate := func(all []*deploy.Object) []*deploy.Object {
 		return slices.DeleteFunc(slices.Clone(all), func(o *deploy.Object) bool {
@@ -269,7 +283,7 @@ func (c *chart) render(settings []*setting) []*deploy.Object {
 	for _, s := range settings {
 		markers[s.Node] = document.NewPlain(s.marker, s.Node)
 	}
-	release := *c.build.Release
+	release := *c.release
 	release.Values = nil
 	for _, layer := range c.layers {
 		root := layer.Root.MapScalars(func(n *document.Node) *document.Node { return cmp.Or(markers[n], n) })

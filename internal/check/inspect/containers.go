@@ -42,8 +42,8 @@ func (p pod) containerNodes() []*document.Node {
 }
 
 func (u *unit) containers() (found []Container) {
-	if u.Release != nil && u.Release.Chart == "" {
-		return u.unrendered()
+	if release := u.unrenderedRelease(); release != nil {
+		return u.unrendered(release)
 	}
 	for _, o := range u.objects() {
 		p := u.podOf(o)
@@ -64,7 +64,7 @@ func (u *unit) containers() (found []Container) {
 
 // aliases has the object that declares a release, which is all that a user may know its workloads by.
 func (u *unit) aliases() []string {
-	if u.Release == nil || u.Declaration == nil {
+	if u.Declaration == nil || (u.Release == nil && u.unrenderedRelease() == nil) {
 		return nil
 	}
 	return []string{nameOf(u.Declaration)}

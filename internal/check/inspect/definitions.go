@@ -22,15 +22,14 @@ func Definitions(request *Request, cursor Cursor) []deploy.Place {
 	if request.Repository.Inputs(cursor.Path) == nil {
 		builds = append(builds, func() *deploy.Build { return request.alone(cursor.Path) })
 	}
-	finders := []func(*unit) []deploy.Place{(*unit).fluxVariables, (*unit).kubeletVariables, (*unit).references, (*unit).listedFiles, (*unit).patched}
+	finders := []func(*unit) []deploy.Place{(*unit).fluxVariables, (*unit).kubeletVariables, (*unit).references, (*unit).listedFiles, (*unit).patched, (*unit).printedValues}
 	found := make([][]deploy.Place, len(finders))
 	for _, build := range builds {
-		s := newSession(request)
-		u := s.unit(build())
+		u := open(request, build())
 		for i, find := range finders {
 			found[i] = append(found[i], find(u)...)
 		}
-		s.close()
+		u.close()
 	}
 	for _, places := range append(found, newSession(request).namedPath()) {
 		places = slices.DeleteFunc(places, func(at deploy.Place) bool { return !repo.Has(request.Repository, at.Path) })
@@ -190,6 +189,26 @@ func (u *unit) patched() (places []deploy.Place) {
 			return true
 		})
 		places = append(places, place)
+	}
+	return places
+}
+
+// printedValues leads from a chart's action to the values that it prints.
+func (u *unit) printedValues() (places []deploy.Place) {
+	if len(u.charts) == 0 {
+		return nil
+	}
+	for _, o := range u.objects() {
+		eachScalar(o.Root, nil, func(n *document.Node, keys []string) {
+			if !u.isAtCursor(n) {
+				return
+			}
+			for _, l := range u.trace(n, o.Kind() == "Secret" && keys[0] == "data").links {
+				if l.Role == Values && !l.Replaced {
+					places = append(places, l.at)
+				}
+			}
+		})
 	}
 	return places
 }

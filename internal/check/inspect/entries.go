@@ -7,6 +7,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
@@ -20,15 +21,17 @@ type provider struct {
 func (u *unit) providers(id deploy.ID, namespace string) (found []provider, isSure bool) {
 	in := func(builds ...*deploy.Build) (found []provider) {
 		for _, b := range builds {
-			for _, provided := range b.Catalogue().Find(id, namespace) {
+			other := u.unit(b)
+			for _, provided := range other.Catalogue().Find(id, namespace) {
+				provided.Namespace = other.namespaceOf(provided.By)
 				isSame := func(known provider) bool {
-					return known.By.Place() == provided.By.Place() && len(known.By.Parts) == 1 && len(provided.By.Parts) == 1
+					isPlain := b.Release == nil && len(known.By.Parts) == 1 && len(provided.By.Parts) == 1
+					return known.By == provided.By || (isPlain && known.By.Place() == provided.By.Place())
 				}
-				if !slices.ContainsFunc(found, isSame) {
-					found = append(found, provider{u.unit(b), provided})
+				if (other == u || provided.IsIn(namespace)) && !slices.ContainsFunc(found, isSame) {
+					found = append(found, provider{other, provided})
 				}
 			}
-			u.unit(b) // so that it is forgotten
 		}
 		return found
 	}
@@ -40,13 +43,32 @@ func (u *unit) providers(id deploy.ID, namespace string) (found []provider, isSu
 		return found, len(found) == 1
 	}
 	together, others := u.Readers(u.session.Repository.Definers(id.Name))
-	if found = in(together...); found != nil {
+	found = in(append(together, u.releasesWith(id.Name)...)...)
+	if found != nil {
 		return found, len(found) == 1
 	}
 	// Another unit may be for another cluster. A lone file is for any.
 	found = in(others...)
 	return found, len(found) == 1 && (u.Build.Name == "" || found[0].Build.Name == "")
 }
+
+// releasesWith lists those of the same cluster whose templates or values mention a name.
+func (u *unit) releasesWith(name string) (builds []*deploy.Build) {
+	if u.Cluster == nil {
+		return nil
+	}
+	mentions := repo.PathsOf(u.session.Repository.Search(name))
+	for _, b := range u.Cluster.Builds {
+		isRendered := b != u.Build && b.Release != nil && u.Renders(b.Release)
+		if isRendered && len(builds) < maxReleases && slices.ContainsFunc(b.Paths(), func(file string) bool { return mentions[file] }) {
+			builds = append(builds, b)
+		}
+	}
+	return builds
+}
+
+// maxReleases bounds those that are rendered in search of one object.
+const maxReleases = 16
 
 // source is a Secret or a ConfigMap that a pod names.
 type source struct {
@@ -69,9 +91,12 @@ func (u *unit) sourceOf(holder *document.Node, secretKey, configMapKey, namespac
 	if name == nil {
 		return nil, nil
 	}
-	s = &source{session: u.session, name: kind + "/" + deploy.Spelt(name), at: name, isOptional: given.Get("optional").IsTrue()}
 	found, isSure := u.providers(deploy.ID{Kind: kind, Name: name.Value}, namespace)
-	s.absent = trace{verdict: verdict{isSecret: kind == "Secret"}, unknown: s.name + " is not in the repository"}
+	s = &source{session: u.session, name: kind + "/" + name.Value, at: name, isOptional: given.Get("optional").IsTrue()}
+	if found != nil && found[0].By.Kind() == kind {
+		s.name = nameOf(found[0].By)
+	}
+	s.absent = trace{verdict: verdict{isSecret: kind == "Secret"}, unknown: "nothing here is known to deploy " + s.name}
 	switch {
 	case isSure:
 		s.provider = &found[0]

@@ -10,11 +10,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/config"
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -50,9 +52,8 @@ func Run(request *Request, written map[string][]engine.Inspection, inParallel fu
 	}
 	landings, containers := make([][]landing, len(builds)), make([][]Container, len(builds))
 	inParallel(len(builds), func(i int) {
-		s := newSession(request)
-		defer s.close()
-		u := s.unit(builds[i]())
+		u := open(request, builds[i]())
+		defer u.close()
 		landings[i], containers[i] = u.landings(rows), u.containers()
 	})
 	report.Rows = rows.with(slices.Concat(landings...))
@@ -90,14 +91,17 @@ func (r *Request) passesOver(b *deploy.Build) bool {
 		return r.Settings.Excludes(b.Root.Path)
 	}
 	// A kustomization's own build has the objects of its charts, with its patches.
-	isKustomized := b.Release.Chart != "" && b.Declaration == nil && value.IsKustomization(path.Base(b.Release.At.Path))
-	return isKustomized || b.Release.IsTest || r.Settings.Excludes(b.Root.Path) || (r.OnlyGivenValues && b.Release.At.Path != "")
+	return isKustomized(b) || b.Release.IsTest || r.Settings.Excludes(b.Root.Path) || (r.OnlyGivenValues && b.Release.At.Path != "")
 }
 
-// leadsTo reports whether the paths have a part in declaring a build, at any remove.
+// leadsTo reports whether the paths have a part in declaring a build, or hold the values of a release, at any remove.
 func (r *Request) leadsTo(b *deploy.Build) bool {
+	isValues := func(in *deploy.Input) bool {
+		return (in.Part == value.ChartValues || path.Base(in.Path) == helm.MetadataFile) && r.Paths.Covers(in.Path)
+	}
 	return slices.ContainsFunc(b.Ancestors(), func(above *deploy.Build) bool {
-		return above.Parent != nil && r.coversAny(deploy.Delivery{Build: above.Parent, Object: above.Declaration}.Via())
+		isDeclared := above.Parent != nil && r.coversAny(deploy.Delivery{Build: above.Parent, Object: above.Declaration}.Via())
+		return isDeclared || (above.Release != nil && slices.ContainsFunc(above.Inputs, isValues))
 	})
 }
 
@@ -110,6 +114,8 @@ type session struct {
 	*Request
 	files map[string]*file
 	units map[*deploy.Build]*unit
+	// ancestors are the builds above the one that it is for.
+	ancestors []*deploy.Build
 	// blank is the document that built objects are read in.
 	blank *value.Document
 }
@@ -118,9 +124,19 @@ func newSession(request *Request) *session {
 	return &session{Request: request, files: map[string]*file{}, units: map[*deploy.Build]*unit{}}
 }
 
+// open starts the session for a build.
+func open(request *Request, b *deploy.Build) *unit {
+	s := newSession(request)
+	s.ancestors = b.Ancestors()[1:]
+	return s.unit(b)
+}
+
 func (s *session) close() {
 	for b := range s.units {
-		b.Forget()
+		// The next of the units that a chart declares would have to render it again.
+		if b.Release == nil || !slices.Contains(s.ancestors, b) {
+			b.Forget()
+		}
 	}
 }
 
@@ -129,11 +145,16 @@ type unit struct {
 	*session
 	*deploy.Build
 	charts []*chart
+	// Output and Catalogue keep the same nodes even if another session has the build forget them.
+	Output    func() *deploy.Output
+	Catalogue func() deploy.Catalogue
 }
 
 func (s *session) unit(b *deploy.Build) *unit {
 	if s.units[b] == nil {
-		s.units[b] = &unit{session: s, Build: b, charts: s.chartsOf(b)}
+		u := &unit{session: s, Build: b, charts: s.chartsOf(b), Output: sync.OnceValue(b.Output)}
+		u.Catalogue = sync.OnceValue(func() deploy.Catalogue { return u.Output().Catalogue() })
+		s.units[b] = u
 	}
 	return s.units[b]
 }
@@ -148,10 +169,7 @@ func (u *unit) objects() []*deploy.Object {
 
 // selects reports whether the paths hold, change or lead to an object.
 func (u *unit) selects(o *deploy.Object) bool {
-	isInput := func(in *deploy.Input) bool { return in.Part != value.ChartTemplate && u.session.Paths.Covers(in.Path) }
-	return u.Cursor != nil || u.coversAny(deploy.Delivery{Build: u.Build, Object: o}.Via()) || u.leadsTo(u.Build) ||
-		(u.Release != nil && slices.ContainsFunc(u.Inputs, isInput)) ||
-		(u.Release == nil && u.session.Paths.Covers(u.Root.Path) && u.Root.Path != "")
+	return u.Cursor != nil || u.coversAny(append(deploy.Delivery{Build: u.Build, Object: o}.Via(), u.Root)) || u.leadsTo(u.Build)
 }
 
 // described is empty for a file that is in no unit.
@@ -160,8 +178,8 @@ func (u *unit) described() []Unit {
 		return nil
 	}
 	described := Unit{Line: u.lineOf(u.Root), Name: u.Build.Name}
-	if above := u.Ancestors(); len(above) > 1 && above[len(above)-1].Root.Path != u.Root.Path {
-		described.Top = u.session.Name(above[len(above)-1].Root.Path)
+	if top := u.Ancestors()[len(u.Ancestors())-1]; top.Root.Path != u.Root.Path {
+		described.Top = cmp.Or(top.Name, u.session.Name(top.Root.Path))
 	}
 	return []Unit{described}
 }

@@ -26,6 +26,8 @@ type Row struct {
 	engine.Inspection
 	// Builds is empty if every unit deploys it as it is written.
 	Builds []Outcome
+	// Replaced says that no unit deploys it, and Differs that the receipt is not that of each build.
+	Replaced, Differs bool
 }
 
 // Outcome is what some units make of a row.
@@ -46,7 +48,7 @@ type Container struct {
 	Gaps []string
 }
 
-// Unit is one that is built. Top is the file that its cluster starts at, if another unit declares it.
+// Unit is one that is built. Top is the unit or the file that its cluster starts at, if that is another.
 type Unit struct {
 	Line
 	Name, Top string
@@ -117,8 +119,8 @@ func (c *Cursor) isIn(at deploy.Place) bool {
 	return at.Path == c.Path && at.Span.Start <= c.Offset && c.Offset <= at.Span.End
 }
 
-// IsNarrow reports whether it names an object or a key.
-func (q Query) IsNarrow() bool { return q.Object != nil || q.Key != nil }
+// IsNarrow reports whether it asks for some values only.
+func (q Query) IsNarrow() bool { return q != Query{} }
 
 // takesObject takes KIND/NAME in each of its spellings.
 func (q Query) takesObject(spellings ...string) bool {

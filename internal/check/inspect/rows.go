@@ -87,6 +87,10 @@ func (u *unit) landingsOf(o *deploy.Object, f *value.Field, r *rows) (found []la
 
 func (u *unit) outcome(o *deploy.Object, f *value.Field) *Outcome {
 	t := u.trace(f.Node, f.Type.Decoder.IsBase64())
+	// Some consumers take more than the API server does.
+	if received := f.Value.Received(); t.isUndecodable && received != nil {
+		t.text, t.isUndecodable = received.Text, false
+	}
 	t.isTyped = t.unknown == "" && isTyped(f.Node)
 	t = t.judged(func(content string) verdict { return judgeAt([]*value.Field{f}, content) })
 	if f.Value.IsEncrypted() {
@@ -146,8 +150,11 @@ func (r *rows) with(landings []landing) []Row {
 			row.Builds = nil
 			continue
 		}
+		landed := len(row.Builds)
 		row.Builds = joinEqual(row.Builds, func(o *Outcome) *[]Unit { return &o.Units })
-		switch own := slices.Compact(receipts[i]); {
+		own := slices.Compact(receipts[i])
+		row.Replaced, row.Differs = len(own) == 0, len(own) > 1 || len(receipts[i]) < landed
+		switch {
 		case len(own) == 1:
 			row.Receipt = own[0]
 		case len(own) > 1:

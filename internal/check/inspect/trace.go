@@ -75,6 +75,9 @@ func (t trace) as(role Role, detail string) trace {
 }
 
 func decoded(n *document.Node, isEncoded bool) (content string, ok bool) {
+	if n.IsAbsent() {
+		return "", true
+	}
 	if !isEncoded {
 		return n.Value, true
 	}
@@ -103,6 +106,7 @@ func (u *unit) trace(n *document.Node, isEncoded bool) trace {
 	}
 	fields := u.written(deploy.At(n))
 	t.verdict = judgeAt(fields, content)
+	t.isSecret = t.isSecret || u.withSecrets(n) != n
 	own := link{Step: Step{at: deploy.At(n), Role: roleOf(fields)}, text: content}
 	t.links = []link{own}
 	isExplained := slices.ContainsFunc(fields, func(f *value.Field) bool { return f.Value.Received() != nil && f.Value.Received().Text == content })

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,14 +11,25 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
+// unrenderedRelease is nil unless the unit installs a chart that is not at hand. One from another git repository has only its object.
+func (u *unit) unrenderedRelease() *deploy.Release {
+	switch o := u.Declaration; {
+	case u.Release != nil && u.Release.Chart == "":
+		return u.Release
+	case u.Release == nil && o != nil && o.Is("helm"+deploy.FluxDomain, "HelmRelease"):
+		return &deploy.Release{Namespace: o.Namespace(), Values: []deploy.Values{{Inline: o.Root.At("spec", "values")}}}
+	}
+	return nil
+}
+
 // unrendered stands in for the containers of a release whose chart is not at hand.
 // It has the values that the query's key names, or else those under a key such as env.
-func (u *unit) unrendered() []Container {
-	object := cmp.Or(cmp.Or(u.aliases()...), "release/"+u.Release.Name)
-	if !u.takesObject(object) {
+func (u *unit) unrendered(release *deploy.Release) []Container {
+	object := cmp.Or(cmp.Or(u.aliases()...), "release/"+release.Name)
+	if !u.takesObject(object) || (u.Cursor == nil && !u.leadsTo(u.Build) && !u.coversAny([]deploy.Place{u.Root})) {
 		return nil
 	}
-	c := &chart{session: u.session, build: u.Build}
+	c := &chart{session: u.session, build: u.Build, release: release}
 	c.load()
 	var given bindings
 	for _, s := range slices.SortedFunc(slices.Values(slices.Concat(c.batches[document.String], c.batches[document.Number], c.batches[document.Boolean])), bySource) {
@@ -34,15 +44,15 @@ func (u *unit) unrendered() []Container {
 		}
 		given.set(binding{name: strings.Join(s.keys, "."), shown: shown, key: name, at: s.Node, trace: func() trace { return u.endsUnder(c.trace(s), name) }})
 	}
-	found := Container{Line: u.lineOf(u.Root), IsRelease: true, Units: u.described(), Object: object, Namespace: u.Release.Namespace, Env: u.report(given.all)}
+	found := Container{Line: u.lineOf(u.Root), IsRelease: true, Units: u.described(), Object: object, Namespace: release.Namespace, Env: u.report(given.all)}
 	if len(found.Env) == 0 && u.Object == nil {
 		return nil
 	}
-	chart := "its chart"
-	if remote := u.Release.Remote; remote != nil {
-		chart = "the chart " + path.Base(remote.Name)
+	gap := "its chart is not at hand, so these are the values that the chart is given"
+	if remote := release.Remote; remote != nil && remote.Repository != "" {
+		gap += "; manifest-guard pull gets it"
 	}
-	found.Gaps = []string{chart + " is not at hand, so these are the values that it is given; manifest-guard pull gets it"}
+	found.Gaps = []string{gap}
 	return []Container{found}
 }
 
