@@ -49,7 +49,7 @@ type release struct {
 
 func (s *source) install(chart deploy.Release) {
 	r := &release{s, chart, s.spec.Get("helm")}
-	r.Release.Name = cmp.Or(r.options.Get("releaseName").Text(), s.name())
+	r.Name = cmp.Or(r.options.Get("releaseName").Text(), s.name())
 	r.Namespace = cmp.Or(r.options.Get("namespace").Text(), s.root.At("spec", "destination", "namespace").Text())
 	r.SkipsSchema = r.options.Get("skipSchemaValidation").IsTrue()
 	r.addValueFiles()
