@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/argo"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/flux"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
@@ -210,6 +211,36 @@ func TestBuildsAgreeWithFlux(t *testing.T) {
 		}
 		return compareBuilds(&out, sh.run("unshare", "-n", "flux", "build", "kustomization", "app", "--path", "app", "--kustomization-file", "sync.yaml", "--dry-run"))
 	})
+}
+
+// TestOverridesAgreeWithKustomizeEdit runs the commands that Argo CD's source has for each.
+func TestOverridesAgreeWithKustomizeEdit(t *testing.T) {
+	for overrides, command := range map[string]string{
+		"namePrefix: b-":                     "set nameprefix -- b-",
+		"images: ['kiln=*:v2', fan:v3]":      "set image kiln=*:v2 fan:v3",
+		"images: ['kiln=a.test:5000/b:*']":   "set image kiln=a.test:5000/b:*",
+		"images: ['kiln@sha256:ab']":         "set image kiln@sha256:ab",
+		"replicas: [{name: kiln, count: 4}]": "set replicas kiln=4",
+		"commonLabels: {c: d}":               "add label c:d",
+		"commonAnnotations: {c: d}":          "add annotation c:d",
+
+		"commonLabels: {c: d}, labelWithoutSelector: true, labelIncludeTemplates: true": "add label --without-selector --include-templates c:d",
+	} {
+		files := testkit.Files{
+			"app/kustomization.yaml": "resources: [a.yaml]\nnamePrefix: a-\ncommonLabels: {a: b}\n" +
+				"images: [{name: kiln, newName: oven, newTag: v1}]\nreplicas: [{name: kiln, count: 2}]\n",
+			"app/a.yaml": "{" + deployment + ", spec: {template: {spec: {containers: [{name: a, image: kiln}, {name: b, image: fan}]}}}}\n",
+			"argo.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: app}\n" +
+				"spec: {source: {repoURL: 'https://git.test/a/b', path: app, kustomize: {" + overrides + "}}}\n",
+		}
+		sh, r := newShell(t), deploy.Open(repo.Texts(files), &deploy.Cache{})
+		testkit.Write(t, sh.dir, files)
+		sh.in("app").must("unshare", append([]string{"-n", "kustomize", "edit"}, strings.Fields(command)...)...)
+		r.Follow(nil, argo.Deployer(r, kustomize.Read(r)))
+		if result, difference := compareBuilds(r.Builds[len(r.Builds)-1].Output(), kustomizeBuild(sh, "app")); result != sameObjects {
+			t.Errorf("%s gives %s: %s", overrides, result, difference)
+		}
+	}
 }
 
 // TestRepositoriesAgreeWithKustomize is run by make agree.
