@@ -64,6 +64,7 @@ func (r *run) affectedBy(paths repo.Paths) (files []string) {
 // affectedSince is affectedBy for a change. Of a unit that both states have, it takes only the files that are built otherwise,
 // and those in which the build as a whole shows a fault.
 func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
+	r.touched = map[string][]*deploy.Build{}
 	if r.affectsAll(paths) || base.affectsAll(paths) {
 		return slices.Concat(r.affectedBy(paths), base.affectedBy(paths))
 	}
@@ -88,12 +89,24 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 			files = append(files, d.add(b, -1)...)
 		}
 		for _, f := range d {
-			if f.balance != 0 {
-				files, objects = append(files, f.files...), append(objects, f.provides...)
+			if f.balance == 0 {
+				continue
+			}
+			objects = append(objects, f.provides...)
+			for _, file := range f.files {
+				if f.bearsOnOthers || now[unit] == nil {
+					files = append(files, file)
+				} else if known := r.touched[file]; len(known) == 0 || !slices.Contains(now[unit], known[len(known)-1]) {
+					r.touched[file] = append(known, now[unit]...)
+				}
 			}
 		}
 	}
-	return append(files, r.repository.MayReferTo(objects)...)
+	files = append(files, r.repository.MayReferTo(objects)...)
+	for _, file := range files {
+		delete(r.touched, file)
+	}
+	return slices.AppendSeq(files, maps.Keys(r.touched))
 }
 
 // unitOf is the same for a build in two states, unless it is laid out otherwise.
@@ -121,6 +134,8 @@ type fact struct {
 	// files are those whose findings rest on it, and provides the objects that others may refer to.
 	files    []string
 	provides []deploy.ID
+	// bearsOnOthers says that the findings of other builds in those files rest on it too.
+	bearsOnOthers bool
 }
 
 var seed = maphash.MakeSeed()
@@ -139,7 +154,7 @@ func (d difference) add(b *deploy.Build, weight int) (files []string) {
 		return b.Paths()
 	}
 	for _, in := range b.Inputs {
-		d.count(weight, fact{files: []string{in.Path}}, fmt.Sprint(in.Use))
+		d.count(weight, fact{files: []string{in.Path}, bearsOnOthers: true}, fmt.Sprint(in.Use))
 	}
 	out := b.Output()
 	context := fmt.Sprint(out.Opaque)
@@ -159,7 +174,7 @@ func (d difference) add(b *deploy.Build, weight int) (files []string) {
 	}
 	for _, found := range rules.InBuild(b) {
 		if found.Case == nil {
-			d.count(weight, fact{files: []string{found.At.Path}}, "vouched")
+			d.count(weight, fact{files: []string{found.At.Path}, bearsOnOthers: true}, "vouched")
 		} else {
 			files = append(files, found.At.Path)
 		}

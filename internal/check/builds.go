@@ -45,7 +45,9 @@ func (r *run) usedBuilds(s scope, files []string) *usedBuilds {
 func (u *usedBuilds) done(file string) {
 	for _, b := range u.byFile[file] {
 		if b.pending.Add(-1) == 0 {
-			b.gaps = b.AllGaps()
+			if slices.ContainsFunc(b.Paths(), func(file string) bool { return u.scope[file] }) {
+				b.gaps = b.AllGaps()
+			}
 			b.Forget()
 		}
 	}

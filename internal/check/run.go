@@ -25,6 +25,8 @@ type run struct {
 	*Request
 	state      State
 	repository *deploy.Repository
+	// touched has the builds by which alone a change reaches a file, where it does so by no other way.
+	touched map[string][]*deploy.Build
 	// fix and repairs are set in the rounds of Fix, and hidden with them.
 	fix     rules.Fix
 	repairs map[string]*engine.Repair
@@ -143,11 +145,24 @@ func (r *run) checkFile(f *File, charts *charts) {
 	} else if r.Lock != nil {
 		options.Lock = r.Lock(f.Path)
 	}
-	f.Result = engine.Check(file, options)
+	f.Result = r.checkIn(file, options, f.Selected)
 	charts.closeGaps(f)
 }
 
 // needsRelease reports whether a file's releases of remote charts are followed. With no archive to render, each is only a gap to count.
 func (r *run) needsRelease(file string) bool {
 	return r.Paths.Covers(file) || r.state.Settings.Archives(file) != ""
+}
+
+// checkIn first asks only the builds that a change has touched, which spares a patch that all units share the building of them all.
+func (r *run) checkIn(file value.File, options engine.Options, isSelected bool) *engine.Result {
+	all := options.Deployed
+	if touched := r.touched[all.Path]; !isSelected && touched != nil && len(touched) < len(all.Builds) {
+		options.Deployed = all.In(touched)
+		if result := engine.Check(file, options); len(result.Findings) == 0 {
+			return result
+		}
+	}
+	options.Deployed = all
+	return engine.Check(file, options)
 }

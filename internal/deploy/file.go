@@ -201,3 +201,11 @@ func (f *File) IsImmutable(field *value.Field) bool {
 		return root.Get("immutable").IsTrue() && l.Object.Unhashed == "" && l.Path[1] != root.Get("metadata")
 	})
 }
+
+// In is the file as only some builds have it.
+func (f *File) In(builds []*Build) *File {
+	narrowed := *f
+	narrowed.Builds = builds
+	narrowed.deliveries = sync.OnceValue(narrowed.indexDeliveries)
+	return &narrowed
+}

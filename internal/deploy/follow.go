@@ -119,19 +119,24 @@ func (f *follower) expand(top *Build) *Cluster {
 		if !slices.ContainsFunc(b.Inputs, f.mayDeclare) {
 			continue
 		}
-		var children []*Build
-		for _, o := range b.Output().Objects {
-			children = append(children, f.children(b, o)...)
-		}
-		// A bootstrap deploys the very files that declare it, and the other units count as it builds them.
-		if i := slices.IndexFunc(children, func(child *Build) bool { return b.Assumed && !child.IsGuess && child.Reads(b.Root.Path) }); i >= 0 {
-			children = children[i : i+1]
-		}
-		for _, child := range children {
+		for _, child := range f.allChildren(b) {
 			c.add(child)
 		}
 	}
 	return c
+}
+
+// allChildren gives only the bootstrap, if there is one. That deploys the very files that declare it, and the other units count as it builds them.
+func (f *follower) allChildren(b *Build) (all []*Build) {
+	for _, o := range b.Output().Objects {
+		for _, child := range f.children(b, o) {
+			if b.Assumed && !child.IsGuess && child.Reads(b.Root.Path) {
+				return []*Build{child}
+			}
+			all = append(all, child)
+		}
+	}
+	return all
 }
 
 func (f *follower) mayDeclare(in *Input) bool {

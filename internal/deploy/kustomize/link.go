@@ -199,7 +199,7 @@ func (n *node) follow(item *document.Node, what, name string, use *value.Use) *e
 		e.fault = func() deploy.Fault { return deploy.Fault{At: at, Excuse: "a remote " + what + " is not fetched"} }
 	case kind == repo.File:
 		fails("the component "+given+" is a file", "name its folder")
-	case kind == repo.Missing || len(r.Under(resolved, 1)) == 0:
+	case kind == repo.Missing || (len(repo.Below(r.Files(), resolved)) == 0 && len(r.Under(resolved, 1)) == 0):
 		e.fault = func() deploy.Fault { return r.Missing(what, given, at) }
 	case !takesFolder:
 		fails("the "+what+" "+given+" is a folder", "name a file")
