@@ -107,7 +107,8 @@ func (s *set) checkNames(applications []*application) {
 		case hasPlaceholder(name):
 			fault.Problem = "the generator has no parameter for " + placeholdersOf(name) + " in this name"
 			fault.Remedy = "correct the placeholder, or give each element that parameter"
-		case !objectName().MatchString(name):
+		// The rule on refused values reports a name that is written out.
+		case !objectName().MatchString(name) && a.root.At("metadata", "name").IsRewritten():
 			fault.Problem = "an Application gets a name with more than lower-case letters, digits, - and ., or with one of those two at an end"
 			fault.Remedy = "correct the name, or normalize the parameter in it"
 		case first != nil && !a.parameters.isOpen:
