@@ -45,7 +45,7 @@ func (m *mapper) valueBehind(s sighting, r *release) *culprit {
 				if other := renderWith(n, document.NewString(renamed, n)); strings.Contains(other.Text, renamed) && s.isChangedIn(other, s.Span) {
 					return &culprit{n, true}
 				}
-			case !isKey && s.Reach.Len() > 0 && (s.IsAbout(n.Value) || s.IsAbout(n.Printed())):
+			case !isKey && s.mayBeIn(n):
 				if s.isChangedIn(renderWith(n, standIn(n)), s.Reach) {
 					return &culprit{n, isCause(n, s)}
 				}
@@ -53,6 +53,11 @@ func (m *mapper) valueBehind(s sighting, r *release) *culprit {
 		}
 	}
 	return nil
+}
+
+// mayBeIn reports whether a scalar is the faulty value, or is the text that has it under base64.
+func (s sighting) mayBeIn(n *document.Node) bool {
+	return s.Reach.Len() > 0 && (s.IsAbout(n.Value) || s.IsAbout(n.Printed()) || strings.Trim(s.Reach.Of(s.in.Text), `"'`) == n.Value)
 }
 
 func (s sighting) isAtKey() bool { return text.Is(s.in.Text, s.Span.End, ":") }
