@@ -102,7 +102,9 @@ func reportShadowed(p *Pass, found Finding) {
 	between := text.Span{Start: min(first.Span.Start, second.Span.Start), End: max(first.Span.Start, second.Span.Start)}
 	isParted := d.Template != nil && d.Template.PrintsLinesIn(d.InOuter(between))
 	// A built object's keys may be those of several documents, and are in no branch.
-	if !isParted && (p.Built != nil || !d.Tree.BranchesBetween(first, second)) {
+	// Nor are those of a rendering, whose actions are text for another program.
+	isFinal := p.Built != nil || (p.Rendered && d.Layer == "")
+	if !isParted && (isFinal || !d.Tree.BranchesBetween(first, second)) {
 		p.Report(found)
 	}
 }

@@ -52,6 +52,9 @@ func TestFindingsOfARelease(t *testing.T) {
 	}{
 		"an inline value":     {"value-newline warning", helm.Files{template: object("Secret", "data:\n  password: {{ .Values.a | b64enc }}"), releaseFile: `a: «"glaze\n"`}, nil},
 		"one that is encoded": {"value-newline warning", helm.Files{template: object("Secret", "data: {{ toYaml .Values.a | nindent 2 }}"), releaseFile: "a: {password: «Z2xhemUK}"}, nil},
+		"a key twice around another program's template": {
+			"key-shadowed warning", helm.Files{template: entries("a: |\n    {{ `{{ if .b }}c{{ end }}` }}\n  «a: d"), releaseFile: "{}"}, nil,
+		},
 		"a parameter": {
 			"value-newline warning", helm.Files{template: object("Secret", "data:\n  password: {{ .Values.a.b | b64enc }}"), releaseFile: `«"glaze\n"`},
 			func(r *deploy.Release) { r.Values[0].Set = "a.b" },
