@@ -1,7 +1,6 @@
 package sourcemap
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -143,7 +142,7 @@ func (m *mapper) addFor(r *release, d engine.Diagnostic) {
 	d.Via = append(d.Via, r.At)
 	isInOwnFile := r.At.Path == "" && slices.Contains(r.layers.Files(), d.File)
 	if !r.IsDefault() && !isInOwnFile {
-		d.Headline += " (in " + cmp.Or(r.unit, "a release") + ")"
+		d.Unit = r.unit
 	}
 	m.add(d)
 }

@@ -186,7 +186,7 @@ func (m *mapper) inTemplate(s sighting) (engine.Diagnostic, helm.Origin) {
 		f.Headline = strings.Replace(f.Headline, f.Object, kind, 1) // a part of the name may be missing
 		f.Object = kind
 	}
-	f.Unfixable, f.Reach = "", text.Span{}
+	f.Unfixable, f.Unit, f.Reach = "", "", text.Span{}
 	return f, origin
 }
 
