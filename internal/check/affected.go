@@ -24,7 +24,7 @@ func (r *run) affectsAll(paths repo.Paths) bool {
 }
 
 // buildsOn lists the builds whose findings may depend on some paths.
-func (r *run) buildsOn(paths repo.Paths) (builds []*deploy.Build) {
+func (r *run) buildsOn(paths repo.Paths) []*deploy.Build {
 	if paths["."] {
 		return r.repository.Builds
 	}
@@ -35,19 +35,7 @@ func (r *run) buildsOn(paths repo.Paths) (builds []*deploy.Build) {
 			paths[r.repository.KustomizationIn(path.Dir(name))] = true
 		}
 	}
-	var borrowed repo.Memo[string, bool]
-	isBorrowed := func(file string) bool {
-		return borrowed.Get(file, func() bool {
-			return paths.Covers(file) || slices.ContainsFunc(r.repository.Inputs(file), func(in *deploy.Input) bool { return in.RestsOn(paths) })
-		})
-	}
-	for _, b := range r.repository.Builds {
-		isInput := slices.ContainsFunc(b.Inputs, func(in *deploy.Input) bool { return paths.Covers(in.Path) })
-		if isInput || slices.ContainsFunc(b.Read, paths.Covers) || slices.ContainsFunc(b.Borrows, isBorrowed) {
-			builds = append(builds, b)
-		}
-	}
-	return builds
+	return slices.DeleteFunc(slices.Clone(r.repository.Builds), func(b *deploy.Build) bool { return !b.RestsOn(paths) })
 }
 
 // affectedBy lists all files of those builds.

@@ -61,8 +61,9 @@ type Request struct {
 	Options engine.Options
 	// Query narrows what Options.Inspect asks for.
 	Query inspect.Query
-	// Cache may be kept from an earlier check, and may be nil.
+	// Cache may be kept from earlier checks, and may be nil. Edited are the paths at which the snapshot differs from that of the first.
 	Cache    *deploy.Cache
+	Edited   repo.Paths
 	Progress *Progress
 }
 
@@ -97,7 +98,7 @@ type File struct {
 // Check finds what the paths of a request hold or cause. Once the context is done, the result is incomplete.
 func Check(ctx context.Context, request *Request) (*Result, error) {
 	request.Progress = cmp.Or(request.Progress, &Progress{})
-	now := open(request, request.State, deploy.Open(request.Snapshot, cmp.Or(request.Cache, &deploy.Cache{})))
+	now := request.open()
 	base := sync.OnceValue(func() *run {
 		return open(request, *request.Base, now.repository.OpenBeside(request.Base.Snapshot, request.Changed))
 	})
@@ -120,6 +121,10 @@ func Check(ctx context.Context, request *Request) (*Result, error) {
 		result.Inspected = now.inspect(ctx, result.Files)
 	}
 	return result, nil
+}
+
+func (r *Request) open() *run {
+	return open(r, r.State, cmp.Or(r.Cache, &deploy.Cache{}).Open(r.Snapshot, r.Edited))
 }
 
 // needsBase reports whether it matters which findings of a file are old.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
@@ -32,6 +31,6 @@ func (r *run) inspect(ctx context.Context, files []*File) inspect.Report {
 
 // Definitions lists the places that a reference, a variable, a path or a patch leads to. It checks nothing.
 func Definitions(request *Request, path string, offset int) []deploy.Place {
-	now := open(request, request.State, deploy.Open(request.Snapshot, cmp.Or(request.Cache, &deploy.Cache{})))
+	now := request.open()
 	return inspect.Definitions(now.inspection(), inspect.Cursor{Path: path, Offset: offset})
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
@@ -9,7 +8,7 @@ import (
 
 // RemoteReleases lists those that the files of a request name or give values to. The Chart of each is its archive, if that is at hand.
 func RemoteReleases(request *Request) (releases []*deploy.Release) {
-	r := open(request, request.State, deploy.Open(request.Snapshot, cmp.Or(request.Cache, &deploy.Cache{})))
+	r := request.open()
 	for _, b := range r.repository.Builds {
 		isRemote := b.Release != nil && b.Release.Remote != nil && b.Release.Remote.IsPackaged()
 		if isRemote && r.state.Settings.RendersFor(b.Release.At.Path) && slices.ContainsFunc(b.Paths(), request.Paths.Covers) {

@@ -226,9 +226,3 @@ func (b *Build) AllGaps() []Gap {
 	}
 	return gaps
 }
-
-// RestsOn reports whether one of some paths leads the build to the input, or may change its objects.
-func (in *Input) RestsOn(paths repo.Paths) bool {
-	changes := func(other *Input) bool { return other.Use != nil && paths.Covers(other.Path) }
-	return slices.ContainsFunc(in.Via(), func(entry Place) bool { return paths.Covers(entry.Path) }) || slices.ContainsFunc(in.Build.Inputs, changes)
-}

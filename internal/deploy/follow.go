@@ -128,7 +128,7 @@ func (f *follower) expand(top *Build) *Cluster {
 
 // allChildren gives only the bootstrap, if there is one. That deploys the very files that declare it, and the other units count as it builds them.
 func (f *follower) allChildren(b *Build) (all []*Build) {
-	for _, o := range b.Output().Objects {
+	for _, o := range f.declared(b) {
 		for _, child := range f.children(b, o) {
 			if b.Assumed && !child.IsGuess && child.Reads(b.Root.Path) {
 				return []*Build{child}

@@ -31,6 +31,7 @@ type Repository struct {
 	searches       repo.Memo[string, []string]
 	derived        repo.Memo[cacheKey, any]
 	hasDeepCluster bool
+	followed       map[buildKey]followed
 	// split cuts a file into documents.
 	split    func(string) []text.Span
 	contents sync.Map
@@ -41,7 +42,19 @@ type Repository struct {
 }
 
 // Cache remembers what was parsed by its content, so that the snapshots of one run share it. The zero value is ready.
-type Cache struct{ parsed repo.Memo[cacheKey, any] }
+type Cache struct {
+	parsed repo.Memo[cacheKey, any]
+	first  *Repository
+}
+
+// Open opens a snapshot beside the first one that the cache has opened, from which it differs only at some paths.
+func (c *Cache) Open(s repo.Snapshot, differences repo.Paths) *Repository {
+	if c.first != nil {
+		return c.first.OpenBeside(s, differences)
+	}
+	c.first = Open(s, c)
+	return c.first
+}
 
 type cacheKey struct {
 	as      reflect.Type
@@ -61,7 +74,7 @@ func Once[T any](r *Repository, name string, work func() T) T {
 
 // Open has no builds yet.
 func Open(s repo.Snapshot, cache *Cache) *Repository {
-	return &Repository{Snapshot: s, cache: cache, split: document.Split, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
+	return &Repository{Snapshot: s, cache: cache, followed: map[buildKey]followed{}, split: document.Split, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
 }
 
 // OpenBeside is Open for a snapshot that differs from this one only at some paths. It searches only those.
