@@ -169,3 +169,16 @@ func (d difference) add(b *deploy.Build, weight int) (files []string) {
 	}
 	return files
 }
+
+// retypedSince lists the files that may have objects of a changed CRD's group, and those that may patch them.
+func (r *run) retypedSince(before *run) []string {
+	groups := slices.Concat(before.repository.GroupsDefinedIn(r.Changed), r.repository.GroupsDefinedIn(r.Changed))
+	if len(groups) == 0 {
+		return nil
+	}
+	files := slices.Clone(r.repository.Search(groups...))
+	for _, b := range r.buildsOn(repo.PathsOf(files)) {
+		files = append(files, b.Paths()...)
+	}
+	return files
+}

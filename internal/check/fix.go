@@ -122,7 +122,7 @@ func (f *fixer) conclude(r *run, first *Result, unsettled repo.Paths) (*Result, 
 		}
 		if repair := f.repairs[file.Path]; repair != nil {
 			diff := func() []engine.Hunk {
-				return repair.Diff(r.describe(file.Path), r.state.Settings.Schema(file.Path), r.Options.ShowSecrets)
+				return repair.Diff(r.describe(file.Path), r.schema(file.Path), r.Options.ShowSecrets)
 			}
 			repairs = append(repairs, Repair{file.Path, repair, diff})
 		}

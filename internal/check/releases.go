@@ -61,7 +61,7 @@ func (r *run) chartsOf(file string) []string { return r.releases().chartsByFile[
 func (r *run) requestFor(chart string) *sourcemap.Request {
 	return &sourcemap.Request{
 		Repository: r.repository, Chart: chart, Builds: r.releases().byChart[chart],
-		Schema: r.state.Settings.Schema(chart), Now: r.Options.Now, Name: r.name,
+		Schema: r.schema(chart), Now: r.Options.Now, Name: r.name,
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // run is the work on one state.
@@ -111,6 +112,13 @@ func (r *run) isRead(name string) bool {
 // titled is the name by which a file's kind is guessed.
 func (r *run) titled(name string) string { return path.Join(r.Folder, name) }
 
+// schema has the fields that the settings describe for a file, and the repository's CRDs.
+func (r *run) schema(name string) *schema.Schema {
+	s := *r.state.Settings.Schema(name)
+	s.CRDs = r.repository.CRDs
+	return &s
+}
+
 var errUnselected = errors.New("its file is not among those that are being checked; run --fix on that file")
 
 func (r *run) describe(name string) value.File {
@@ -129,7 +137,7 @@ func (r *run) checkFile(f *File, charts *charts) {
 	tightenCollector(file.Text)
 	f.IsSecret = file.IsSecret()
 	options := r.Options
-	options.Schema, options.Severities = r.state.Settings.Schema(f.Path), r.state.Settings.Severities(f.Path)
+	options.Schema, options.Severities = r.schema(f.Path), r.state.Settings.Severities(f.Path)
 	options.Fix, options.Repair, options.Hidden = r.fix, r.repairs[f.Path], r.hidden[f.Path]
 	options.Deployed, options.Mapped, options.Prove = r.repository.File(f.Path), charts.mapped[f.Path], r.prover(f.Path)
 	options.LacksChart = r.releases().lackChart[f.Path]

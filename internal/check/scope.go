@@ -54,7 +54,7 @@ func (r *run) addAffected(s scope, paths repo.Paths, base func() *run) {
 	if r.Base == nil || paths["."] {
 		affected = r.affectedBy(paths)
 	} else {
-		affected = r.affectedSince(base(), paths)
+		affected = append(r.affectedSince(base(), paths), r.retypedSince(base())...)
 	}
 	for _, file := range affected {
 		if _, known := s[file]; !known && file != "" {

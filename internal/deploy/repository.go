@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // Repository is the builds of one snapshot. Once all units are added, it is safe for concurrent use.
@@ -22,6 +23,8 @@ type Repository struct {
 	Remotes Remotes
 	// Archives gives the folder of chart archives for the releases in a file, or nothing. It may be nil.
 	Archives func(file string) string
+	// CRDs are those in the repository.
+	CRDs schema.CRDs
 
 	cache  *Cache
 	inputs map[string][]*Input
@@ -74,7 +77,9 @@ func Once[T any](r *Repository, name string, work func() T) T {
 
 // Open has no builds yet.
 func Open(s repo.Snapshot, cache *Cache) *Repository {
-	return &Repository{Snapshot: s, cache: cache, followed: map[buildKey]followed{}, split: document.Split, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
+	r := &Repository{Snapshot: s, cache: cache, followed: map[buildKey]followed{}, split: document.Split, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
+	r.CRDs = r.definitionsOf
+	return r
 }
 
 // OpenBeside is Open for a snapshot that differs from this one only at some paths. It searches only those.

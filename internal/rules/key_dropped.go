@@ -45,7 +45,7 @@ var (
 	}
 	unknownInPointer = &Case{
 		Severity: Warning, When: "such a key in the path of a JSON patch",
-		Headline:    "leads through a key that is not a field of {owner}",
+		Headline:    "is for a key that is not a field of {owner}",
 		Consequence: "the patch fails, or the API server drops what it adds",
 		Remedy:      "{advice}",
 	}
@@ -148,7 +148,11 @@ func isMetadata(f *value.Field) bool { return f.Name == "metadata" && f.Type.Sha
 func reportDropped(p *Pass, owner string, run []*value.Field, readings []reading) {
 	entry := run[0]
 	found := Finding{Case: unknownKey, Field: entry, Words: Words{"owner": owner, "advice": adviceOf(readings, len(run))}}
-	switch {
+	switch path := pointerTo(p, entry); {
+	case path != nil && path.PointsInto.Known():
+		return // checkPointer has it
+	case path != nil:
+		found.Case = unknownInPointer
 	case len(readings) != 1 || p.Built != nil || entry.IsShared() || entry.Parent.Node.Get(entry.Key.Text()) != entry.Node:
 	case readings[0].renames:
 		found.Case, found.In, found.Repaired = misspelledKey, entry.KeyValue(), readings[0].name
@@ -156,6 +160,18 @@ func reportDropped(p *Pass, owner string, run []*value.Field, readings []reading
 		found.Case, found.Move = misplacedKey, moveOf(run, readings[0])
 	}
 	p.Report(found)
+}
+
+// pointerTo is the path of the JSON patch that has given a built object a key, or nil.
+func pointerTo(p *Pass, entry *value.Field) *value.Field {
+	if p.Built == nil {
+		return nil
+	}
+	source := p.Source(entry)
+	if source == nil || !source.Doc.IsJSONPatch() || source.Key.Text() == entry.Key.Text() {
+		return nil
+	}
+	return source.Parent.Get("path")
 }
 
 func moveOf(run []*value.Field, to reading) *value.Move {

@@ -60,6 +60,7 @@ func All() []*Rule {
 		scriptInvalid,
 		argumentLost,
 		valueRefused,
+		fieldMissing,
 	}
 }
 

@@ -42,13 +42,13 @@ func Object(kind, name, rest string) string {
 
 // Reader is a pod that reads a key of the ConfigMap settings.
 func Reader(name, key string) string {
-	return Object("Pod", name, "spec:\n  containers:\n  - env:\n    - name: A\n      valueFrom:\n        configMapKeyRef: {name: settings, key: "+key+"}")
+	return Object("Pod", name, "spec:\n  containers:\n  - env:\n    - name: A\n      valueFrom:\n        configMapKeyRef: {name: settings, key: "+key+"}\n    name: app\n    image: kiln")
 }
 
 // Sync is a Kustomization of Flux.
 func Sync(name, spec string) string {
 	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: " + name +
-		"\nspec:\n  sourceRef: {kind: GitRepository, name: flux-system}\n  " + spec + "\n"
+		"\nspec:\n  sourceRef: {kind: GitRepository, name: flux-system}\n  " + spec + "\n  interval: 5m\n  prune: true\n"
 }
 
 // ChartMetadata is the least that a Chart.yaml has.

@@ -24,6 +24,9 @@ import (
 //go:embed sources.txt
 var sources string
 
+//go:embed required.txt
+var required string
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
@@ -38,17 +41,14 @@ type tables struct{ kubernetes, crds openapi.Table }
 
 func generate(folder string) error {
 	var t tables
-	// kustomize merges lists by the release that it embeds, whichever the cluster runs.
-	swagger, err := json.Marshal(kustomize.Schema())
-	if err != nil {
-		return err
-	}
-	if err := t.kubernetes.AddKubernetes(swagger, true); err != nil {
-		return err
-	}
 	for _, source := range rows(sources) {
-		if err := t.addModule(source[0], source[1]); err != nil {
+		if err := t.add(source); err != nil {
 			return fmt.Errorf("%s: %w", source[0], err)
+		}
+	}
+	for _, row := range rows(required) {
+		if !t.kubernetes.Require(row[0], row[1], row[2] == "required") {
+			return fmt.Errorf("required.txt: %s has no field %s", row[0], row[1])
 		}
 	}
 	return errors.Join(
@@ -65,6 +65,18 @@ func rows(file string) [][]string {
 		}
 	}
 	return all
+}
+
+func (t *tables) add(source []string) error {
+	if source[0] != "kustomize" {
+		return t.addModule(source[0], source[1])
+	}
+	// kustomize merges lists by the release that it embeds, whichever the cluster runs.
+	swagger, err := json.Marshal(kustomize.Schema())
+	if err != nil {
+		return err
+	}
+	return t.kubernetes.AddKubernetes(swagger, true)
 }
 
 func (t *tables) addModule(module, pattern string) error {

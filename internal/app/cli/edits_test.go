@@ -93,7 +93,7 @@ func TestTheEditsOfReportsDoWhatFixDoes(t *testing.T) {
 		hasEdits, hasLines bool
 	}{
 		"a number":                   {configMap + "\n  port: 8080\n", true, true},
-		"after wide characters":      {configMap + " {窯😀: '', port: 8080}\n", true, true},
+		"after wide characters":      {"apiVersion: v1\nkind: Service\nmetadata:\n  labels: {窯😀: '', port: 8080}\n", true, true},
 		"in a string":                {configMap + "\n  a.yaml: |\n    apiVersion: v1\n    kind: ConfigMap\n    data: {debug: true}\n", true, true},
 		"CRLF":                       {strings.ReplaceAll(configMap+"\n  port: 8080\n", "\n", "\r\n"), true, false},
 		"no last newline":            {configMap + "\n  port: 8080", true, false},

@@ -29,6 +29,11 @@ func application(helm string) string {
 	return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: b}\nspec:\n  source:\n    repoURL: https://git.test/pottery/deploy\n    path: chart\n    helm: {" + helm + "}\n"
 }
 
+func glazeCRD(field string) string {
+	return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: glazes.kiln.test}\nspec:\n  group: kiln.test\n  names: {kind: Glaze}\n" +
+		"  versions:\n  - name: v1\n    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {" + field + "}}}}}\n"
+}
+
 const (
 	component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n"
 	script    = "run.sh: |\n    #!/bin/sh\n    OUT=/a\n    ls ${OUT}"
@@ -64,6 +69,8 @@ var variants = map[string][]string{
 	},
 	"root/root.yaml":         {testkit.Sync("root", "path: ./cluster"), testkit.Sync("root", "path: ./cluster\n  "+inherits), absent},
 	"cluster/variables.yaml": {configMap("variables", "DOMAIN: a"), configMap("variables", "DOMAIN: '1'"), configMap("variables", "REGION: a"), absent},
+	"crds/glaze.yaml":        {glazeCRD("colour: {type: string}"), glazeCRD("color: {type: integer}"), absent},
+	"loose/glaze.yaml":       {"apiVersion: kiln.test/v1\nkind: Glaze\nmetadata: {name: a}\nspec: {color: green}\n", absent},
 	"loose/script.yaml":      {configMap("loose", script), absent},
 	"loose/exempt.yaml":      {testkit.Object("ConfigMap", "exempt", "  labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}\ndata:\n  "+script), configMap("exempt", script)},
 	"chart/Chart.yaml":       {testkit.ChartMetadata + "appVersion: v1\n", testkit.ChartMetadata + "appVersion: '1.3'\n", absent},

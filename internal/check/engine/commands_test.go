@@ -80,15 +80,15 @@ func substitutions() []fixture {
 	escape := fix("", "$")
 	return []fixture{
 		under("Flux empties a script's variables", outside, script("for f in *; do\n  read -r line\n  a "+escape+"${f%.x} "+escape+"${line:-b} ${DOMAIN}\ndone"), emptied),
-		under("Flux empties a container's variable", outside, pod("env: [{name: A, value: b}]\n    command: [sh, -c, 'fire "+escape+"${A}']"), emptied),
+		under("Flux empties a container's variable", outside, pod("image: kiln\n    env: [{name: A, value: b}]\n    command: [sh, -c, 'fire "+escape+"${A}']"), emptied),
 		under("Flux empties an argument", outside, script("fire "+escape+"${1}"), emptied),
 		under("Flux empties a dashboard's variable", outside, configMap(`a.json: '{"panels": ["`+escape+`${ds}"], "templating": [{"name": "ds"}]}'`), emptied),
 		under("Flux knows no such variable", known, configMap("a: ${CLUSTER}."+escape+"${REGION}.${ZONE:=a}"), emptied),
 		under("a misspelt variable of Flux", known, configMap("a: ${CLUSTRE}.${REGION}"), "flux-substitution warning none"),
 		under("Flux cannot parse", outside, script("# "+escape+"${a.b}\nfire"), "flux-substitution error unsafe"),
-		under("braces with no shell under Flux", outside, pod("env: [{name: A, value: b}]\n    command: [kiln, '"+fix("${A}", "$(A)")+"']"), "env-reference warning unsafe"),
+		under("braces with no shell under Flux", outside, pod("image: kiln\n    env: [{name: A, value: b}]\n    command: [kiln, '"+fix("${A}", "$(A)")+"']"), "env-reference warning unsafe"),
 		under("Flux's own variables", outside, script("ZONE=${ZONE}\nA=b\n# as ${A}\nfire ${ZONE} $A $${A}"), ""),
-		under("a variable that is passed on", outside, pod("env: [{name: A, value: '${A}'}]\n    command: [kiln, '${A}']"), ""),
+		under("a variable that is passed on", outside, pod("image: kiln\n    env: [{name: A, value: '${A}'}]\n    command: [kiln, '${A}']"), ""),
 		under("an exempt object", known, object("ConfigMap", "  labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}\ndata: {a: '${b.c}'}"), ""),
 		under("no variable at all", "{}", script("fire ${a.b}"), ""),
 	}

@@ -131,7 +131,7 @@ func otherTypes() []fixture {
 		{name: "quoted port", text: pod("ports: [{containerPort: " + fix(`"80"`, "80") + "}]"), finds: mistyped},
 		{name: "quoted boolean", text: pod("tty: " + fix("'true'", "true")), finds: mistyped},
 		{name: "quoted mode", text: mounted("secret: {defaultMode: '400'}"), finds: structure},
-		{name: "number for a custom resource's string", text: fluxKustomization("path: " + quoting("2026")), finds: mistyped},
+		{name: "number for a custom resource's string", text: fluxKustomization("targetNamespace: " + quoting("2026")), finds: mistyped},
 		{name: "fraction for a custom resource's quantity", finds: structure,
 			text: ofKind("monitoring.coreos.com/v1", "Prometheus", "spec: {resources: {limits: {cpu: 0.5}}}")},
 		{name: "types that are taken", text: pod("resources: {limits: {cpu: 0.5, memory: 1e9}}\n    ports: [{containerPort: 80.0}]\n    tty: yes\n    env:")},

@@ -35,6 +35,7 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 		texts[r.Template] = r.Text
 	}
 	rendering := deploy.Open(repo.Texts(texts), &deploy.Cache{})
+	rendering.CRDs = m.Schema.CRDs
 	rendering.Add(rendering.Rendering())
 	for _, r := range all {
 		file := value.File{Name: r.Template + ".yaml", Text: withOwnIgnores(r), Part: value.ChartRendering}

@@ -28,7 +28,7 @@ func object(kind, rest string) string {
 }
 
 func env(value string) string {
-	return object("Pod", "spec:\n  containers:\n  - env:\n    - name: A\n      value: "+value)
+	return object("Pod", "spec:\n  containers:\n  - name: app\n    image: kiln\n    env:\n    - name: A\n      value: "+value)
 }
 
 func request(files helm.Files) *Request {
@@ -46,7 +46,7 @@ func check(t *testing.T, files helm.Files) []engine.Diagnostic {
 
 func TestFindingsPointAtTheirCause(t *testing.T) {
 	certificate := rules.SampleCertificates[0]
-	reader := object("Pod", "spec:\n  containers:\n  - env:\n    - {name: A, valueFrom: {secretKeyRef: {name: kiln, key: b}}}")
+	reader := object("Pod", "spec:\n  containers:\n  - name: app\n    image: kiln\n    env:\n    - {name: A, valueFrom: {secretKeyRef: {name: kiln, key: b}}}")
 	lacksCommon := metadata + "dependencies: [{name: common, version: 1.0.0}]\n"
 	cutKey := fmt.Sprintf("%q", strings.TrimSpace(testkeys.Authority("root").Key))
 	for name, c := range map[string]struct {

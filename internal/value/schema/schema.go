@@ -3,14 +3,10 @@
 package schema
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
 // AnyGroup matches every group, as a patch's target does that gives none.
@@ -19,6 +15,7 @@ const AnyGroup = "*"
 // Schema is the built-in types and those of the settings. It is safe for concurrent use once all fields are added.
 // The zero value has only the built-in ones.
 type Schema struct {
+	CRDs
 	custom map[string]*node // by kind
 }
 
@@ -69,32 +66,6 @@ func (s *Schema) Object(group, kind string, meets func(name, value string) bool)
 	known = t.Known()
 	t.add(builtIn().shared[string(AnyObject)])
 	return t, known
-}
-
-// Shape is that of an object, or zero for a kind or a version that is not known.
-func (s *Schema) Shape(group, version, kind string) Shape {
-	apiVersion := strings.TrimPrefix(group+"/"+version, "/")
-	return cmp.Or(Builtin(apiVersion, kind), popularCRDs.object(apiVersion, kind))
-}
-
-// TargetShape is that of the objects which a patch's target selects. Where that leaves the group or the version open,
-// it is taken for a stable version of Kubernetes, or the only version of a group.
-func (s *Schema) TargetShape(group, version, kind string) Shape {
-	var found []Shape
-	for _, apiVersion := range slices.Concat(kubernetes.versions(kind), popularCRDs.versions(kind)) {
-		g, v := path.Split(apiVersion)
-		g = strings.TrimSuffix(g, "/")
-		isBuiltin := Builtin(apiVersion, kind).Known()
-		inGroup := g == group || (group == AnyGroup && isBuiltin)
-		inVersion := v == version || (version == "" && (!isBuiltin || !text.ContainsAny(v, "alpha", "beta")))
-		if inGroup && inVersion {
-			found = append(found, s.Shape(g, v, kind))
-		}
-	}
-	if len(found) != 1 {
-		return Shape{}
-	}
-	return found[0]
 }
 
 // Name is that of a type in builtin.txt that the code asks for.

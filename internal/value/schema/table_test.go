@@ -63,3 +63,11 @@ func TestCustomResourcesHaveKubernetesMetadata(t *testing.T) {
 		t.Errorf("metadata has %q", metadata.Fields())
 	}
 }
+
+func TestARenamedTypeHasItsLaterFields(t *testing.T) {
+	webhook := follow(Builtin("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration"), "webhooks *")
+	hook := follow(Builtin("v1", "Pod"), "spec containers * lifecycle preStop")
+	if !webhook.Has("objectSelector") || !hook.Has("sleep") {
+		t.Errorf("a webhook has %q, and a hook %q", webhook.Fields(), hook.Fields())
+	}
+}

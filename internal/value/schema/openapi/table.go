@@ -66,16 +66,13 @@ func shortName(name string) string {
 	return strings.Join(parts[max(len(parts)-3, 0):], ".")
 }
 
-// Relax makes a field of a row optional, and reports whether it was required.
-func (t *Table) Relax(row, name string) bool {
-	if t.rows[row] == nil {
+// Require sets whether a field of a row is required, and reports whether the row has that field.
+func (t *Table) Require(row, name string, required bool) bool {
+	if t.rows[row] == nil || t.rows[row].fields[name].shape == nil {
 		return false
 	}
-	f := t.rows[row].fields[name]
-	if f.required {
-		t.rows[row].fields[name] = field{shape: f.shape}
-	}
-	return f.required
+	t.rows[row].fields[name] = field{t.rows[row].fields[name].shape, required}
+	return true
 }
 
 type validation struct{ OpenAPIV3Schema *jsonSchema }
