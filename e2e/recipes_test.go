@@ -106,6 +106,11 @@ func TestRecipeForSOPS(t *testing.T) {
 	}
 	mentions(t, recipe(sh, 1, "sops -d "+file+" | manifest-guard -"), "[value-newline]", "data.password")
 
+	sh.write("staging/db.yaml", sh.read(file))
+	sh.write("prod/db.yaml", encrypt(""))
+	mentions(t, sh.must(program, "inspect", "prod"), "not known: it is encrypted")
+	mentions(t, recipe(sh, 0, "(sops -d staging/db.yaml; echo ---; sops -d prod/db.yaml) | manifest-guard inspect --key password -"), "same as #1")
+
 	// The MAC covers this value too, though it stays in the clear.
 	encrypted := encrypt("  annotations:\n    team: \"kiln\\n\"\n")
 	mentions(t, sh.expect(1, program, "--fix", "--unsafe-fixes", file).stdout, "annotations.team", "sops edit")

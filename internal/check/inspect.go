@@ -11,7 +11,7 @@ import (
 func (r *run) inspection() *inspect.Request {
 	return &inspect.Request{
 		Repository: r.repository, Query: r.Query, Paths: r.Paths, OnlyGivenValues: len(r.Values) > 0,
-		Describe: r.describe, Settings: r.state.Settings, Renders: r.renders, Name: r.name,
+		Describe: r.describe, Settings: r.state.Settings, Renders: r.renders, ReportName: r.name,
 		ShowSecrets: r.Options.ShowSecrets, Now: r.Options.Now,
 	}
 }

@@ -48,7 +48,7 @@ const (
 func TestInspectFollowsAValue(t *testing.T) {
 	fromLogin := testkit.Sync("app", "path: ./app\n  postBuild: {substituteFrom: [{kind: Secret, name: login}]}")
 	envChart := chart(podWith("env:\n- {name: URL, value: \"{{ .Values.host }}:{{ .Values.port }}\"}\n- {name: ON, value: \"{{ .Values.b }}\"}\n"+
-		"{{- if eq .Values.mode \"hot\" }}\n- {name: MODE, value: {{ .Values.mode | upper }}}\n{{- end }}\n- {name: ID, value: {{ randAlpha 4 | quote }}}"),
+		"{{- if eq .Values.mode \"hot\" }}\n- {name: MODE, value: {{ .Values.mode }}}\n{{- end }}\n- {name: ID, value: {{ randAlpha 4 | quote }}}"),
 		"other: db\nhost: db\nport: 80\nmode: hot\na: true\nb: true\n")
 	for name, c := range map[string]struct {
 		files       testkit.Files
@@ -93,6 +93,10 @@ func TestInspectFollowsAValue(t *testing.T) {
 			files: testkit.Files{"app/m.yaml": configMap("settings", "URL: db://${WORD}@a"), "flux.yaml": fromLogin},
 			args:  "app", want: []string{"Flux may take ${WORD} from an object that is not in the repository"}, never: []string{"bytes"},
 		},
+		"a variable that is not defined": {
+			files: testkit.Files{"app/m.yaml": configMap("settings", "URL: db://${GONE}"), "flux.yaml": testkit.Sync("app", "path: ./app\n  postBuild: {substitute: {A: b}}")},
+			args:  "app", want: []string{"receives 5 bytes", "${GONE} is not defined, and becomes nothing"},
+		},
 		"a controller": {
 			files: testkit.Files{"p.yaml": podWith(readsLogin), "s.yaml": "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: login}\nspec:\n  data:\n  - secretKey: WORD\n"},
 			args:  "p.yaml", want: []string{"WORD: not known: a controller makes it", "s.yaml:6 controller ExternalSecret/login"},
@@ -113,7 +117,7 @@ func TestInspectFollowsAValue(t *testing.T) {
 			args:  "--show-secrets --values prod.yaml",
 			want: []string{
 				`URL = "far:80"`, `prod.yaml:1 values host "far"`, `values.yaml:2 values host "db" (replaced)`, `values.yaml:3 values port "80"`,
-				`values.yaml:6 values b "true"`, `MODE = "HOT"`, "ID: not known: the chart makes it from chance",
+				`values.yaml:6 values b "true"`, `MODE = "hot"`, `values.yaml:4 values mode "hot"`, "ID: not known: the chart makes it from chance",
 			},
 			never: []string{"values other", "values a "},
 		},
@@ -121,6 +125,20 @@ func TestInspectFollowsAValue(t *testing.T) {
 			files: testkit.Files{"r.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: kiln}\nspec:\n" +
 				"  chart: {spec: {chart: kiln, sourceRef: {kind: HelmRepository, name: a}}}\n  values:\n    extraEnv:\n    - {name: HEAT, value: low}\n    size: 3\n"},
 			args: "--show-secrets --object kiln", want: []string{"is not at hand", `HEAT = "low"`, "r.yaml:8 values extraEnv[0].value"}, never: []string{"size"},
+		},
+		"a chart in a kustomization": {
+			files: testkit.Files{
+				"charts/kiln/Chart.yaml": testkit.ChartMetadata, "charts/kiln/values.yaml": "heat: low\n",
+				"charts/kiln/templates/m.yaml": podWith("env:\n- {name: A, value: {{ .Values.heat }}}\n- {name: B, value: b}"),
+				"patch.yaml":                   podWith("env: [{name: B, value: patched}]"),
+				"kustomization.yaml":           "helmCharts:\n- name: kiln\n  valuesInline: {heat: high}\npatches: [{path: patch.yaml}]\n",
+			},
+			args: "--show-secrets patch.yaml",
+			want: []string{`kustomization.yaml:3 values heat "high"`, `patch.yaml:8 patch "patched"`, `m.yaml:10 template "b" (replaced)`, "Inspected 2 values"},
+		},
+		"CRLF and a BOM": {
+			files: testkit.Files{"p.yaml": "\ufeff" + strings.ReplaceAll(podWith(fromSettings)+"---\n"+configMap("settings", "LOG_LEVEL: debug"), "\n", "\r\n")},
+			want:  []string{`LOG_LEVEL = "debug"`, `p.yaml:15 manifest "debug"`},
 		},
 		"equal secrets": {
 			files: testkit.Files{
@@ -218,9 +236,13 @@ func routes() map[string]testkit.Files {
 		"a chart's value and another": printing("print .Values.level (.Values.password | trimSuffix `!`)", "level: a\npassword: '@!'\n"),
 		"a template's default":        printing(".Values.level | default `@`", ""),
 		"a chart's Secret":            chart(podWith(readsWord)+"---\n"+testkit.Object("Secret", "login", "data: {level: {{ .Values.level | b64enc }}}"), "level: @\n"),
-		"an expansion":                {"p.yaml": podWith("env: [{name: PASSWORD, value: @}, {name: LOG_LEVEL, value: $(PASSWORD)}]")},
-		"an expansion from envFrom":   {"p.yaml": podWith(readsLogin + "\nenv: [{name: LOG_LEVEL, value: $(level)}]"), "s.yaml": secretWith("login", "level: @")},
-		"what a variable replaces":    {"p.yaml": podWith(readsLogin + "\nenv: [{name: LOG_LEVEL, value: debug}]"), "s.yaml": secretWith("login", "LOG_LEVEL: @")},
+		"a plain entry, as a secret": {
+			"m.yaml": configMap("settings", "LOG_LEVEL: @"),
+			"p.yaml": podWith(fromSettings + "\nenv: [{name: PASSWORD, valueFrom: {configMapKeyRef: {name: settings, key: LOG_LEVEL}}}]"),
+		},
+		"an expansion":              {"p.yaml": podWith("env: [{name: PASSWORD, value: @}, {name: LOG_LEVEL, value: $(PASSWORD)}]")},
+		"an expansion from envFrom": {"p.yaml": podWith(readsLogin + "\nenv: [{name: LOG_LEVEL, value: $(level)}]"), "s.yaml": secretWith("login", "level: @")},
+		"what a variable replaces":  {"p.yaml": podWith(readsLogin + "\nenv: [{name: LOG_LEVEL, value: debug}]"), "s.yaml": secretWith("login", "LOG_LEVEL: @")},
 	}
 }
 

@@ -93,7 +93,7 @@ func (a *app) scan(request *scan.Request) (*scan.Result, error) {
 		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 	}
-	if isTerminal(a.stderr) && request.Stream == nil {
+	if isTerminal(a.stderr) && os.Getenv("TERM") != "dumb" && request.Stream == nil {
 		request.Progress = &check.Progress{}
 		defer showProgress(a.stderr, request.Progress)()
 	}

@@ -20,8 +20,8 @@ import (
 // The values behind a printed text are found by rendering again with markers in their place.
 // Many are marked at once, and a batch is halved where it changes more than the text.
 
-// maxRenders bounds that for one release. Past it, a chain ends at the template.
-const maxRenders = 96
+// maxBatches bounds that for one value. Past it, a chain ends at the template. It also bounds the renders that are kept.
+const maxBatches = 64
 
 // chart is one release that a build renders.
 type chart struct {
@@ -29,15 +29,17 @@ type chart struct {
 	build   *deploy.Build
 	release *deploy.Release
 	// layers start with the chart's defaults. batches has their scalars by type, since booleans mostly decide what is printed.
-	layers  helm.Layers
-	batches map[document.Type][]*setting
-	renders map[batch][]*deploy.Object
+	layers   helm.Layers
+	settings []*setting
+	batches  map[document.Type][]*setting
+	renders  map[batch][]*deploy.Object
 }
 
 // setting is a scalar of some values.
 type setting struct {
 	*document.Node
-	layer int
+	// index is its place among all settings, and layer that of its layer.
+	index, layer int
 	// keys lead to it. An item of a list has its index in brackets.
 	keys   []string
 	marker string
@@ -117,7 +119,7 @@ func (u *unit) addValues(t *trace, c *chart, at position, isEncoded, isLiteral b
 	t.isPublic = true
 	printed, _ := decoded(at.node, isEncoded)
 	rest := printed
-	for _, found := range c.behind(at, strings.ToLower(printed), isEncoded) {
+	for _, found := range c.behind(at, isEncoded) {
 		t.takeIn(c.trace(found))
 		rest = strings.Replace(rest, found.Value, "", 1)
 	}
@@ -164,16 +166,15 @@ func (c *chart) load() {
 	if c.release.Chart != "" {
 		c.layers = append(c.defaults(c.release.Chart, nil), c.layers...)
 	}
-	count := 0
 	for i, layer := range c.layers {
 		eachScalar(layer.Tree(), nil, func(n *document.Node, keys []string) {
-			count++
-			s := &setting{Node: n, layer: i, keys: slices.Clone(keys), marker: fmt.Sprintf("zq%dqz", count), folded: strings.ToLower(n.Printed())}
+			s := &setting{Node: n, index: len(c.settings), layer: i, keys: slices.Clone(keys), folded: strings.ToLower(n.Printed())}
+			s.marker = fmt.Sprintf("zq%dqz", s.index)
 			if n.Type == document.Number {
 				// Helm prints a larger one with an exponent.
-				s.marker = strconv.Itoa(870_000 + count)
+				s.marker = strconv.Itoa(870_000 + s.index)
 			}
-			c.batches[n.Type] = append(c.batches[n.Type], s)
+			c.settings, c.batches[n.Type] = append(c.settings, s), append(c.batches[n.Type], s)
 		})
 	}
 }
@@ -185,13 +186,25 @@ func (c *chart) defaults(dir string, under []string) (layers helm.Layers) {
 			layers = append(layers, c.defaults(subchart, append(slices.Clip(under), path.Base(subchart)))...)
 		}
 	}
-	for _, root := range c.Repository.Stream(path.Join(dir, helm.DefaultsFile)).Roots {
+	for _, root := range c.defaultsFile(dir).Roots {
 		if under != nil {
 			root = document.NewMapping(root).WithAt(under, root)
 		}
 		layers = append(layers, helm.Layer{Root: root})
 	}
 	return layers
+}
+
+// defaultsFile has no lines in an archive.
+func (c *chart) defaultsFile(dir string) *deploy.Stream {
+	if helm.IsChart(c.Repository, dir) {
+		return c.Repository.Stream(path.Join(dir, helm.DefaultsFile))
+	}
+	archive, err := helm.ReadFolder(c.Repository, dir)
+	if err != nil {
+		return &deploy.Stream{Broken: true}
+	}
+	return deploy.ParseStream(archive.Files[helm.DefaultsFile], document.Split, func(text.Span) (string, text.Span) { return dir, text.Span{} })
 }
 
 // eachScalar passes over keys, and what has no text.
@@ -207,18 +220,35 @@ func eachScalar(n *document.Node, keys []string, visit func(n *document.Node, ke
 	}
 }
 
-// behind lists the settings that are printed at a position. folded is its text in lower case.
-func (c *chart) behind(at position, folded string, isEncoded bool) (found []*setting) {
+// behind lists the settings that are printed at a position. All sessions share the answer, since many units may read one ConfigMap.
+func (c *chart) behind(at position, isEncoded bool) (found []*setting) {
 	c.load()
+	key := printedAt{c.build, fmt.Sprint(at.object, at.path, isEncoded)}
+	for _, i := range c.printed.Get(key, func() []int { return c.search(at, isEncoded) }) {
+		found = append(found, c.settings[i])
+	}
+	return found
+}
+
+type printedAt struct {
+	build    *deploy.Build
+	position string
+}
+
+// search gives the indexes of those settings.
+func (c *chart) search(at position, isEncoded bool) (found []int) {
+	printed, _ := decoded(at.node, isEncoded)
+	folded, tries := strings.ToLower(printed), maxBatches
 	mayBeIn := func(s *setting) bool {
 		isTemplate := strings.Contains(s.Value, "{{")
 		return strings.Contains(folded, s.folded) || isTemplate || (at.node.Templated && helm.IsUnknown(s.Node)) || at.node.Value == s.Value
 	}
-	var search func([]*setting)
-	search = func(settings []*setting) {
-		if !slices.ContainsFunc(settings, mayBeIn) {
+	var try func([]*setting)
+	try = func(settings []*setting) {
+		if tries == 0 || !slices.ContainsFunc(settings, mayBeIn) {
 			return
 		}
+		tries--
 		marked := c.marked(settings, at)
 		if marked != nil && marked.Value == at.node.Value {
 			return
@@ -227,28 +257,44 @@ func (c *chart) behind(at position, folded string, isEncoded bool) (found []*set
 		if marked != nil {
 			content, _ := decoded(marked, isEncoded)
 			content = strings.ToLower(content + " " + marked.Value)
-			found = append(found, slices.DeleteFunc(slices.Clone(settings), func(s *setting) bool { return !mayBeIn(s) || !strings.Contains(content, s.marker) })...)
+			for _, s := range settings {
+				if mayBeIn(s) && strings.Contains(content, s.marker) {
+					found = append(found, s.index)
+				}
+			}
 		}
 		switch half := len(settings) / 2; {
 		case len(found) > before:
 		case half > 0:
-			search(settings[half:])
-			search(settings[:half])
-		case marked != nil:
-			found = append(found, settings[0])
+			try(settings[half:])
+			try(settings[:half])
+		case marked != nil || c.isNamedAt(settings[0], at):
+			found = append(found, settings[0].index)
 		}
 	}
 	for _, kind := range []document.Type{document.String, document.Number, document.Boolean} {
-		search(c.batches[kind])
+		try(c.batches[kind])
 	}
 	return found
+}
+
+// isNamedAt reports whether an action spells a setting's key and prints just its text.
+// That is all there is to go by where a marker takes the action away, as in a condition around it.
+func (c *chart) isNamedAt(s *setting, at position) bool {
+	action := deploy.At(at.node)
+	source := c.file(action.Path).source
+	isSpelt := action.Span.End <= len(source) && strings.Contains(action.Span.Of(source), ".Values."+strings.Join(s.keys, "."))
+	return isSpelt && s.Value == at.node.Value
 }
 
 // marked is what stands at a position with markers for some settings. It is nil if the rendering has another shape there.
 func (c *chart) marked(settings []*setting, at position) *document.Node {
 	key := batch{settings[0], len(settings)}
 	objects, isKnown := c.renders[key]
-	if !isKnown && len(c.renders) < maxRenders {
+	if !isKnown {
+		if len(c.renders) == maxBatches {
+			clear(c.renders)
+		}
 		objects = c.render(settings)
 		c.renders[key] = objects
 	}

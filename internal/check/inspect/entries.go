@@ -49,7 +49,7 @@ func (u *unit) providers(id deploy.ID, namespace string) (found []provider, isSu
 	}
 	// Another unit may be for another cluster. A lone file is for any.
 	found = in(others...)
-	return found, len(found) == 1 && (u.Build.Name == "" || found[0].Build.Name == "")
+	return found, len(found) == 1 && (u.Name == "" || found[0].unit.Name == "")
 }
 
 // releasesWith lists those of the same cluster whose templates or values mention a name.

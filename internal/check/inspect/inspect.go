@@ -31,13 +31,16 @@ type Request struct {
 	OnlyGivenValues bool
 
 	Settings *config.Tree
-	// Describe says what the builds take a file for, and Name is what reports call it.
-	Describe func(path string) value.File
-	Name     func(path string) string
-	Renders  func(*deploy.Release) bool
+	// Describe says what the builds take a file for, and ReportName is what reports call it.
+	Describe   func(path string) value.File
+	ReportName func(path string) string
+	Renders    func(*deploy.Release) bool
 
 	ShowSecrets bool
 	Now         time.Time
+
+	// printed has the indexes of the settings behind what the charts print.
+	printed repo.Memo[printedAt, []int]
 }
 
 // maxCursorUnits keeps a hover short and quick.
@@ -58,6 +61,9 @@ func Run(request *Request, written map[string][]engine.Inspection, inParallel fu
 	})
 	report.Rows = rows.with(slices.Concat(landings...))
 	report.Containers = joinEqual(slices.Concat(containers...), func(c *Container) *[]Unit { return &c.Units })
+	if !request.ShowSecrets {
+		report.maskSources()
+	}
 	return report
 }
 
@@ -73,7 +79,8 @@ func (r *Request) builds(files []string) (builds []func() *deploy.Build) {
 		}
 	}
 	for _, file := range files {
-		if r.Repository.Inputs(file) == nil && strings.Contains(r.Repository.Text(file), "containers") {
+		mayMatter := r.Settings.IsSubstituted(file) || strings.Contains(r.Repository.Text(file), "containers")
+		if mayMatter && r.Repository.Inputs(file) == nil {
 			builds = append(builds, func() *deploy.Build { return r.alone(file) })
 		}
 	}
@@ -174,12 +181,12 @@ func (u *unit) selects(o *deploy.Object) bool {
 
 // described is empty for a file that is in no unit.
 func (u *unit) described() []Unit {
-	if u.Build.Name == "" {
+	if u.Name == "" {
 		return nil
 	}
-	described := Unit{Line: u.lineOf(u.Root), Name: u.Build.Name}
+	described := Unit{Line: u.lineOf(u.Root), Name: u.Name}
 	if top := u.Ancestors()[len(u.Ancestors())-1]; top.Root.Path != u.Root.Path {
-		described.Top = cmp.Or(top.Name, u.session.Name(top.Root.Path))
+		described.Top = cmp.Or(top.Name, u.ReportName(top.Root.Path))
 	}
 	return []Unit{described}
 }

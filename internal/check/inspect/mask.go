@@ -32,7 +32,7 @@ func (s *session) file(path string) *file {
 
 func (s *session) lineOf(at deploy.Place) Line {
 	f := s.file(at.Path)
-	return Line{s.Name(at.Path), f.lines.Position(min(at.Span.Start, len(f.source))).Line}
+	return Line{s.ReportName(at.Path), f.lines.Position(min(at.Span.Start, len(f.source))).Line}
 }
 
 // written lists each use of the scalar at a place.
@@ -150,7 +150,7 @@ func (s *session) seal(t trace, name string) Value {
 	}
 	for _, l := range t.links {
 		step := l.Step
-		step.Line = s.lineOf(step.at)
+		step.Line, step.holdsSecret = s.lineOf(step.at), t.isSecret && !l.Replaced && l.text != "" && l.text == t.text
 		isShown := s.ShowSecrets || (l.isPublic && !l.isSecret && !t.isSecret)
 		if isShown && text.IsText(l.text) && engine.WhyUnknown(l.text) == "" {
 			step.Preview = engine.Abridge(l.text, &redact.Mask{})
@@ -158,4 +158,39 @@ func (s *session) seal(t trace, name string) Value {
 		v.Chain = append(v.Chain, step)
 	}
 	return v
+}
+
+// maskSources hides a value that looks public wherever it is listed, once the report has it end up as a secret.
+func (r *Report) maskSources() {
+	sources := map[deploy.Place]bool{}
+	for _, v := range r.values() {
+		for _, step := range v.Chain {
+			sources[step.at.Opening()] = sources[step.at.Opening()] || step.holdsSecret
+		}
+	}
+	hasSource := func(v *Value) bool {
+		return slices.ContainsFunc(v.Chain, func(step Step) bool { return sources[step.at.Opening()] })
+	}
+	for _, v := range r.values() {
+		if hasSource(v) {
+			hide(&v.Receipt)
+			for i := range v.Chain {
+				v.Chain[i].Preview = ""
+			}
+		}
+	}
+	for i := range r.Rows {
+		row := &r.Rows[i]
+		isBuiltOfOne := slices.ContainsFunc(row.Builds, func(o Outcome) bool { return hasSource(&o.Value) })
+		if isBuiltOfOne || sources[deploy.Place{Path: row.path, Span: row.Span}.Opening()] {
+			hide(&row.Receipt)
+		}
+	}
+}
+
+// hide leaves a secret's own mask as it is.
+func hide(r *engine.Receipt) {
+	if !strings.Contains(r.Preview, redact.Dot) {
+		r.Preview = redact.Hide(text.Whole(r.Preview)).Render(r.Preview, text.Whole(r.Preview))
+	}
 }

@@ -28,6 +28,9 @@ type Row struct {
 	Builds []Outcome
 	// Replaced says that no unit deploys it, and Differs that the receipt is not that of each build.
 	Replaced, Differs bool
+
+	// path is that of its file in the snapshot.
+	path string
 }
 
 // Outcome is what some units make of a row.
@@ -82,6 +85,8 @@ type Step struct {
 	Preview string
 
 	at deploy.Place
+	// holdsSecret says that its text is all of a value that is secret.
+	holdsSecret bool
 }
 
 // Role is what a line does for a value.
@@ -175,7 +180,7 @@ func (r *Report) keepInnermost(offset int) {
 			innermost = []Row{row}
 		}
 	}
-	r.Rows = append(innermost, printed...)
+	r.Rows = slices.Concat(innermost, printed)
 }
 
 // Receipts are in the order in which they are printed.
@@ -186,21 +191,33 @@ func (r *Report) Receipts() (all []*engine.Receipt) {
 			all = append(all, &r.Rows[i].Builds[j].Receipt)
 		}
 	}
+	for _, v := range r.valuesOfContainers() {
+		all = append(all, &v.Receipt)
+	}
+	return all
+}
+
+func (r *Report) valuesOfContainers() (all []*Value) {
 	for _, c := range r.Containers {
 		for _, values := range [][]Value{c.Env, c.Files} {
 			for i := range values {
-				all = append(all, &values[i].Receipt)
+				all = append(all, &values[i])
 			}
 		}
 	}
 	return all
 }
 
-// Count is that of all values.
-func (r *Report) Count() int {
-	count := len(r.Rows)
-	for _, c := range r.Containers {
-		count += len(c.Env) + len(c.Files)
+// values are all that have a chain.
+func (r *Report) values() []*Value {
+	all := r.valuesOfContainers()
+	for _, row := range r.Rows {
+		for i := range row.Builds {
+			all = append(all, &row.Builds[i].Value)
+		}
 	}
-	return count
+	return all
 }
+
+// Count is that of all values.
+func (r *Report) Count() int { return len(r.Rows) + len(r.valuesOfContainers()) }

@@ -26,7 +26,7 @@ func newRows(request *Request, written map[string][]engine.Inspection) *rows {
 				r.byStart[path] = map[int][]int{}
 			}
 			r.byStart[path][v.Span.Start] = append(r.byStart[path][v.Span.Start], len(r.all))
-			r.all = append(r.all, Row{Inspection: v.In(request.Name(path))})
+			r.all = append(r.all, Row{Inspection: v.In(request.ReportName(path)), path: path})
 		}
 	}
 	return r
@@ -50,7 +50,7 @@ func (u *unit) landings(r *rows) (found []landing) {
 			continue
 		}
 		for _, f := range u.read(o.Root).Fields {
-			if f.Value == nil || f.Node.IsAbsent() {
+			if f.Value == nil || (f.Node.IsAbsent() && !f.Node.IsRewritten()) {
 				continue
 			}
 			own := u.landingsOf(o, f, r)

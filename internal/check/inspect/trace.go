@@ -117,7 +117,7 @@ func (u *unit) trace(n *document.Node, isEncoded bool) trace {
 	if u.addVariables(&t, forms) {
 		isExplained = t.links[0].Role != Template
 	}
-	if spelt.Templated {
+	if spelt.Templated || (n.Templated && !u.isSubstituted(n)) {
 		t.unknown = cmp.Or(t.unknown, whyTemplated(t.links[0].Role))
 	}
 	old := spelt.Origin.Replaces
@@ -146,7 +146,7 @@ func whyTemplated(role Role) string {
 	if role == Template {
 		return "the chart makes it from chance, the cluster, or something that is not at hand"
 	}
-	return "another tool fills it in, or its file cannot be read"
+	return "it is filled in from something that is not at hand"
 }
 
 func roleOf(fields []*value.Field) Role {
@@ -173,7 +173,6 @@ func (u *unit) withSecrets(n *document.Node) *document.Node {
 
 // addVariables adds those that were substituted in a node, and reports whether there are any.
 func (u *unit) addVariables(t *trace, forms []*document.Node) (has bool) {
-	n, variables := forms[0], u.Output().Variables
 	for _, form := range forms[:len(forms)-1] {
 		for i, source := range form.Origin.Via {
 			if source.Is(document.Scalar) && !slices.Contains(form.Origin.Via[:i], source) {
@@ -182,15 +181,18 @@ func (u *unit) addVariables(t *trace, forms []*document.Node) (has bool) {
 			}
 		}
 	}
-	if variables == nil {
-		return has
+	if n := forms[0]; u.isSubstituted(n) {
+		u.addOpenVariables(t, u.Output().Variables.Before[n], u.withSecrets(n).Value)
+	} else if u.Settings.IsSubstituted(deploy.At(n).Path) && envsubst.Expressions(n.Value) != nil {
+		t.unknown = cmp.Or(t.unknown, "the settings say that its variables are substituted elsewhere")
 	}
-	before, isSubstituted := variables.Before[n]
-	if !isSubstituted {
-		return has
-	}
-	u.addOpenVariables(t, before, u.withSecrets(n).Value)
 	return has
+}
+
+// isSubstituted reports whether Flux has met a variable in a built node.
+func (u *unit) isSubstituted(n *document.Node) bool {
+	variables := u.Output().Variables
+	return variables != nil && variables.Before[n] != ""
 }
 
 // addOpenVariables says why a variable of Flux is still in a text.
@@ -206,7 +208,7 @@ func (u *unit) addOpenVariables(t *trace, before, after string) {
 		case isOpen && t.unknown == engine.Encrypted:
 			t.unknown = name + " is encrypted"
 		case isOpen && variables.Sources[e.Name] != nil:
-			t.unknown = cmp.Or(t.unknown, "Flux takes "+name+" from an object whose value is not known here")
+			t.unknown = cmp.Or(t.unknown, name+" comes from a Secret, or from an object whose value is not known")
 		case isOpen:
 			t.unknown = cmp.Or(t.unknown, "Flux may take "+name+" from an object that is not in the repository")
 		case variables.Sources[e.Name] == nil:
@@ -243,7 +245,7 @@ func (u *unit) traceGiven(n *document.Node, key string) trace {
 		builder = u.unit(u.Parent)
 	}
 	t := builder.trace(n, false)
-	isInline := !slices.ContainsFunc(u.Inputs, func(in *deploy.Input) bool { return in.Path == deploy.At(n).Path })
+	isInline := !u.Reads(deploy.At(n).Path) && !strings.HasSuffix(deploy.At(n).Path, helm.ArchiveSuffix)
 	if builder != u && isInline && builder.Output().Variables != nil && len(t.links) > 0 {
 		builder.addOpenVariables(&t, deploy.Spelt(n), n.Value)
 	}

@@ -32,7 +32,7 @@ func (u *unit) unrendered(release *deploy.Release) []Container {
 	c := &chart{session: u.session, build: u.Build, release: release}
 	c.load()
 	var given bindings
-	for _, s := range slices.SortedFunc(slices.Values(slices.Concat(c.batches[document.String], c.batches[document.Number], c.batches[document.Boolean])), bySource) {
+	for _, s := range c.settings {
 		name, isVariable := variableOf(s, c.layers[s.layer].Tree())
 		isOverridden := slices.ContainsFunc(c.layers[s.layer+1:], func(above helm.Layer) bool { return overrides(above.Tree(), s.keys) })
 		if isOverridden || (!isVariable && u.Key == nil && u.Cursor == nil) {
@@ -54,10 +54,6 @@ func (u *unit) unrendered(release *deploy.Release) []Container {
 	}
 	found.Gaps = []string{gap}
 	return []Container{found}
-}
-
-func bySource(a, b *setting) int {
-	return cmp.Or(cmp.Compare(a.layer, b.layer), cmp.Compare(deploy.At(a.Node).Span.Start, deploy.At(b.Node).Span.Start))
 }
 
 // overrides reports whether a layer has a value under some keys, or another list in place of one on the way.
