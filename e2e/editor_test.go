@@ -77,7 +77,7 @@ func TestNeovimFollowsAReference(t *testing.T) {
 
 func TestNeovim(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db, annotations: {by: 窯😀}}\n"
-	const faulty = secret + "data: {窯😀: YQ==, password: \"c3RvbmV3YXJl\\n\"}\n"
+	const faulty = secret + "data: {ab: <窯😀>, password: \"c3RvbmV3YXJl\\n\"}\n"
 	setUp := neovimSetUp(t)
 	for name, c := range map[string]struct {
 		file, content, shows string

@@ -7,17 +7,19 @@ import (
 )
 
 func (a *app) lspCommand() *cobra.Command {
+	showSecrets := false
 	cmd := &cobra.Command{
 		Use:   "lsp",
 		Short: "Run as a language server on the standard streams",
 		Args:  cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			if err := lsp.Serve(a.stdin, a.stdout, a.stderr, a.dir); err != nil {
+			if err := lsp.Serve(a.stdin, a.stdout, a.stderr, a.dir, showSecrets); err != nil {
 				a.say("manifest-guard: " + err.Error())
 				a.status = exitNoShutdown
 			}
 		},
 	}
+	cmd.Flags().BoolVar(&showSecrets, "show-secrets", false, "do not mask the values in a hover")
 	// Editors add these two. The server has no other transport, and ends when its input does.
 	cmd.Flags().Bool("stdio", true, "use the standard streams, as it always does")
 	cmd.Flags().String("clientProcessId", "", "the editor's process `ID`, which is not needed")

@@ -13,7 +13,7 @@ func (s *server) hover(params documentParams) *hover {
 	}
 	defer s.survive(b)
 	ruler := newRuler(b.text, s.encoding)
-	found := s.checker.Inspect(b.path, ruler.offset(params.Position))
+	found := s.checker.Inspect(b.path, ruler.offset(params.Position), s.showSecrets)
 	if found.Count() == 0 {
 		return nil
 	}

@@ -97,3 +97,12 @@ func TestHoverShowsTheChain(t *testing.T) {
 		}
 	}
 }
+
+func TestHoverShowsSecretsOnRequest(t *testing.T) {
+	e := connectShowing(t, true)
+	call[initializeResult](e, "initialize", `{}`)
+	testkit.Write(t, e.dir, shop)
+	if h := call[*hover](e, "textDocument/hover", e.at("base/pod.yaml", "LOG_FORMAT")); h == nil || !strings.Contains(h.Contents.Value, `LOG_FORMAT = "celadon"`) {
+		t.Error(h)
+	}
+}

@@ -21,7 +21,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-const faulty = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata: {窯😀: YQ==, password: \"c3RvbmV3YXJl\\n\"}\n"
+const faulty = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata: {ab: <窯😀>, password: \"c3RvbmV3YXJl\\n\"}\n"
 
 // editor is a client, with a folder of its own.
 type editor struct {
@@ -34,14 +34,16 @@ type editor struct {
 	encoding  encoding
 }
 
-func connect(t *testing.T) *editor {
+func connect(t *testing.T) *editor { return connectShowing(t, false) }
+
+func connectShowing(t *testing.T, showSecrets bool) *editor {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	e := &editor{t: t, dir: dir, published: make(chan publishParams, 1000), shown: make(chan messageParams, 10), ended: make(chan error, 1)}
 	near, far := net.Pipe()
-	go func() { e.ended <- Serve(far, far, io.Discard, dir) }()
+	go func() { e.ended <- Serve(far, far, io.Discard, dir, showSecrets) }()
 	e.conn = jsonrpc2.NewConn(t.Context(), jsonrpc2.NewBufferedStream(near, jsonrpc2.VSCodeObjectCodec{}), e)
 	t.Cleanup(func() { _ = e.conn.Close() })
 	return e

@@ -41,6 +41,8 @@ type server struct {
 	workspace
 	encoding encoding
 	markdown bool
+	// showSecrets lifts the masks of a hover.
+	showSecrets bool
 
 	changed chan struct{}
 }
@@ -54,8 +56,8 @@ type stream struct {
 func (stream) Close() error { return nil }
 
 // Serve talks to one editor until that leaves. dir is the folder for an editor that names none.
-func Serve(in io.Reader, out, logs io.Writer, dir string) error {
-	s := &server{workspace: workspace{root: dir, buffers: map[string]*buffer{}}, changed: make(chan struct{}, 1)}
+func Serve(in io.Reader, out, logs io.Writer, dir string, showSecrets bool) error {
+	s := &server{workspace: workspace{root: dir, buffers: map[string]*buffer{}}, showSecrets: showSecrets, changed: make(chan struct{}, 1)}
 	messages := jsonrpc2.NewBufferedStream(stream{in, out}, frames{})
 	s.Lock()
 	s.conn = jsonrpc2.NewConn(context.Background(), messages, s, jsonrpc2.SetLogger(log.New(logs, "", 0)))

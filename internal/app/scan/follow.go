@@ -11,8 +11,8 @@ import (
 )
 
 // Inspect follows the values that an offset of a buffer has a part in. It is empty while the settings are broken.
-func (w *Workspace) Inspect(file string, offset int) *inspect.Report {
-	r, name, err := w.rootFor(file, engine.Options{Inspect: true})
+func (w *Workspace) Inspect(file string, offset int, showSecrets bool) *inspect.Report {
+	r, name, err := w.rootFor(file, engine.Options{Inspect: true, ShowSecrets: showSecrets})
 	if err != nil {
 		return &inspect.Report{}
 	}
