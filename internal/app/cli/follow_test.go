@@ -97,6 +97,21 @@ func TestInspectFollowsAValue(t *testing.T) {
 			files: testkit.Files{"app/m.yaml": configMap("settings", "URL: db://${GONE}"), "flux.yaml": testkit.Sync("app", "path: ./app\n  postBuild: {substitute: {A: b}}")},
 			args:  "app", want: []string{"receives 5 bytes", "${GONE} is not defined, and becomes nothing"},
 		},
+		"a parent's variables in a patch": {
+			files: testkit.Files{
+				"app/p.yaml": podWith("env: []"),
+				"top.yaml":   testkit.Sync("top", "path: ./syncs\n  postBuild:\n    substituteFrom: [{kind: ConfigMap, name: by-hand}]\n    substitute: {A: one, B: two}"),
+				"syncs/app.yaml": testkit.Sync("app", "path: ./app\n  patches:\n  - target: {kind: Pod}\n    patch: |\n      - op: add\n        path: /spec/containers/0/env\n"+
+					"        value:\n        - name: A\n          value: ${A}\n        - name: B\n          value: ${B}\n        - name: C\n          value: ${C}"),
+			},
+			args: "--show-secrets app",
+			want: []string{"patch \"one\"\n top.yaml:10 variable ${A} \"one\"\n env B", "C: not known: Flux may take ${C}"},
+		},
+		"a release's variable from elsewhere": {
+			files: testkit.Files{"flux.yaml": fromLogin, "app/r.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: kiln}\nspec:\n" +
+				"  chart: {spec: {chart: kiln, sourceRef: {kind: HelmRepository, name: a}}}\n  values: {env: {A: '${WORD}'}}\n"},
+			args: "--key A", want: []string{"A: not known: Flux may take ${WORD}"},
+		},
 		"a controller": {
 			files: testkit.Files{"p.yaml": podWith(readsLogin), "s.yaml": "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: login}\nspec:\n  data:\n  - secretKey: WORD\n"},
 			args:  "p.yaml", want: []string{"WORD: not known: a controller makes it", "s.yaml:6 controller ExternalSecret/login"},

@@ -84,7 +84,7 @@ func isKustomized(b *deploy.Build) bool {
 func (u *unit) printerOf(n *document.Node) (*chart, position) {
 	for _, c := range u.charts {
 		for i, o := range u.unit(c.build).objects() {
-			if o.Root.Origin.Doc.Source != n.Origin.Doc.Source {
+			if n.Origin == nil || o.Root.Origin.Doc.Source != n.Origin.Doc.Source {
 				continue
 			}
 			if at, found := locate(o.Root, n.Span, nil); found {

@@ -175,15 +175,37 @@ func (u *unit) withSecrets(n *document.Node) *document.Node {
 func (u *unit) addVariables(t *trace, forms []*document.Node) (has bool) {
 	for _, form := range forms[:len(forms)-1] {
 		for i, source := range form.Origin.Via {
-			if source.Is(document.Scalar) && !slices.Contains(form.Origin.Via[:i], source) {
-				t.takeIn(u.trace(source, u.isEncodedSource(source)).as(Variable, u.variableName(form, source)))
-				has = true
+			if !source.Is(document.Scalar) || slices.Contains(form.Origin.Via[:i], source) {
+				continue
 			}
+			// Each scalar of an inline patch has the variables of all of it.
+			names, detail := u.variableNames(source), ""
+			for _, e := range envsubst.Expressions(form.Origin.Replaces.Value) {
+				if slices.Contains(names, e.Name) {
+					detail = "${" + u.shownName(e.Name) + "}"
+				}
+			}
+			if names != nil && detail == "" {
+				continue
+			}
+			t.takeIn(u.trace(source, u.isEncodedSource(source)).as(Variable, detail))
+			has = true
 		}
 	}
-	if n := forms[0]; u.isSubstituted(n) {
+	n, path := forms[0], deploy.At(forms[0]).Path
+	if u.isSubstituted(n) {
 		u.addOpenVariables(t, u.Output().Variables.Before[n], u.withSecrets(n).Value)
-	} else if u.Settings.IsSubstituted(deploy.At(n).Path) && envsubst.Expressions(n.Value) != nil {
+		return has
+	}
+	if envsubst.Expressions(deploy.Spelt(n)) == nil {
+		return has
+	}
+	// A release's inline values, and a sync's patches, are substituted by the unit that deploys their object.
+	i := slices.IndexFunc(u.Ancestors(), func(b *deploy.Build) bool { return b.Reads(path) })
+	switch {
+	case i > 0 && u.unit(u.Ancestors()[i]).Output().Variables != nil:
+		u.unit(u.Ancestors()[i]).addOpenVariables(t, deploy.Spelt(n), n.Value)
+	case u.Settings.IsSubstituted(path) && envsubst.Expressions(n.Value) != nil:
 		t.unknown = cmp.Or(t.unknown, "the settings say that its variables are substituted elsewhere")
 	}
 	return has
@@ -219,15 +241,19 @@ func (u *unit) addOpenVariables(t *trace, before, after string) {
 	}
 }
 
-// variableName is empty for a variable that is not one of Flux.
-func (u *unit) variableName(form, source *document.Node) string {
-	variables := u.Output().Variables
-	for _, e := range envsubst.Expressions(form.Origin.Replaces.Value) {
-		if variables != nil && variables.Sources[e.Name] != nil && deploy.At(variables.Sources[e.Name]) == deploy.At(source) {
-			return "${" + u.shownName(e.Name) + "}"
+// variableNames lists the variables of Flux that a node gives, in this unit or one above.
+func (u *unit) variableNames(source *document.Node) (names []string) {
+	for _, b := range u.Ancestors() {
+		if b.Release != nil || u.unit(b).Output().Variables == nil {
+			continue
+		}
+		for name, given := range u.unit(b).Output().Variables.Sources {
+			if given.Span == source.Span && deploy.At(given) == deploy.At(source) {
+				names = append(names, name)
+			}
 		}
 	}
-	return ""
+	return names
 }
 
 // isEncodedSource reports whether a variable's node is under a Secret's data, where a generator puts its entries too.
@@ -238,17 +264,16 @@ func (u *unit) isEncodedSource(n *document.Node) bool {
 	})
 }
 
-// traceGiven is trace for a node of a release's values, which the unit above has built.
+// traceGiven is trace for a node of a release's values.
 func (u *unit) traceGiven(n *document.Node, key string) trace {
+	// A chart above may have printed it.
 	builder := u
 	if u.Parent != nil {
-		builder = u.unit(u.Parent)
+		if printer, _ := u.unit(u.Parent).printerOf(n); printer != nil {
+			builder = u.unit(u.Parent)
+		}
 	}
 	t := builder.trace(n, false)
-	isInline := !u.Reads(deploy.At(n).Path) && !strings.HasSuffix(deploy.At(n).Path, helm.ArchiveSuffix)
-	if builder != u && isInline && builder.Output().Variables != nil && len(t.links) > 0 {
-		builder.addOpenVariables(&t, deploy.Spelt(n), n.Value)
-	}
 	if helm.IsUnknown(n) && !n.Templated {
 		t.unknown = cmp.Or(t.unknown, "helmfile looks it up")
 	}
