@@ -136,7 +136,7 @@ func refusables(random *rand.Rand) []refusable {
 		resources := fmt.Sprintf("{requests: {memory: %s}, limits: {memory: %s}}\n", amount(), amount())
 		all = append(all, refusable{"/api/v1/namespaces/default/pods", pod + resources})
 	}
-	for _, level := range []string{"privileged", "baseline", "restricted", "privilegied", "Restricted", "''"} {
+	for _, level := range []string{"privileged", "baseline", "restricted", "privileg", "Restricted", "''"} {
 		for _, mode := range []string{"enforce", "audit", "warn"} {
 			labels := "{pod-security.kubernetes.io/" + mode + ": " + level + "}"
 			all = append(all, refusable{"/api/v1/namespaces", "apiVersion: v1\nkind: Namespace\nmetadata: {name: kiln, labels: " + labels + "}\n"})

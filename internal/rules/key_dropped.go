@@ -101,16 +101,16 @@ func checkFields(p *Pass, mapping *value.Field) {
 	flush()
 }
 
-// maxSearches bounds the work on a document that is all unknown keys.
-const maxSearches = 200
+// maxSearched bounds the work on a document that is all unknown keys. Each search counts the entries of its mapping.
+const maxSearched = 5000
 
 func (p *Pass) readingsOf(entry *value.Field) []reading {
-	p.searches++
-	if p.searches == maxSearches+1 {
-		p.Gaps = append(p.Gaps, "a document has over 200 unknown keys, and the rest are not compared with its fields")
-	}
-	if p.searches > maxSearches {
+	if p.searched > maxSearched || len(entry.Key.Text()) > maxEntryKey {
 		return nil
+	}
+	p.searched += len(entry.Parent.Children)
+	if p.searched > maxSearched {
+		p.Gaps = append(p.Gaps, "a document has too many unknown keys for each to be compared with its fields")
 	}
 	return readingsOf(entry)
 }
@@ -241,7 +241,7 @@ func checkPointer(p *Pass, path *value.Field) {
 		}
 		if shape.Drops(step) && step != "" {
 			var near []reading
-			for _, name := range typosOf(step, shape) {
+			for _, name := range typosOf(step[:min(len(step), maxEntryKey)], shape) {
 				near = append(near, reading{name: name})
 			}
 			if shape.IsBuiltin() || near != nil {

@@ -82,7 +82,7 @@ type Pass struct {
 	// Gaps say what the rules could not check.
 	Gaps []string
 
-	searches int // for what a dropped key meant
+	searched int // entries, for what dropped keys meant
 	findings []Finding
 	subject  Finding // what the running rule looks at
 }

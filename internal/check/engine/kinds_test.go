@@ -159,7 +159,7 @@ func refusedValues() []fixture {
 			text: ofKind("argoproj.io/v1alpha1", "ApplicationSet", "spec: {template: {metadata: {name: kiln_room}}}")},
 		{name: "names that are yet to be filled in", text: named("Secret", "APP_NAME-tls") + "---\n" + named("Secret", "${app_name}")},
 		{name: "a role takes any name", text: strings.Replace(named("Role", "system:Kiln"), "v1", "rbac.authorization.k8s.io/v1", 1)},
-		{name: "misspelled security level", text: secured("privilegied"), finds: refused},
+		{name: "misspelled security level", text: secured("privileg"), finds: refused},
 		{name: "security levels that may be sound", text: secured("baseline") + "---\n" + secured("'${LEVEL}'")},
 	}
 }

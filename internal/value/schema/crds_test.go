@@ -6,9 +6,9 @@ import (
 	"testing"
 )
 
-func crd(group, kind, version, spec string) string {
+func crd(group, kind, spec string) string {
 	return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  group: " + group + "\n  names: {kind: " + kind + "}\n" +
-		"  versions:\n  - name: " + version + "\n    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, " + spec + "}}}}\n"
+		"  versions:\n  - name: v1\n    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, " + spec + "}}}}\n"
 }
 
 func defining(documents ...string) CRDs {
@@ -20,7 +20,7 @@ func glazeSpec(documents ...string) Shape {
 }
 
 func TestACRDGivesItsFields(t *testing.T) {
-	spec := glazeSpec(crd("kiln.test", "Glaze", "v1", `required: [cone, coats], properties: {
+	spec := glazeSpec(crd("kiln.test", "Glaze", `required: [cone, coats], properties: {
       cone: {x-kubernetes-int-or-string: true}, coats: {type: integer, default: 2}, oxides: {type: object, additionalProperties: {type: number}},
       notes: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: string}}},
       extras: {type: object, additionalProperties: true}, odd: {type: object, properties: {"a b": {type: string}}}}`))
@@ -41,8 +41,8 @@ func TestACRDGivesItsFields(t *testing.T) {
 
 func TestTwoCRDsTakeWhatEitherTakes(t *testing.T) {
 	spec := glazeSpec(
-		crd("kiln.test", "Glaze", "v1", "required: [cone], properties: {cone: {type: integer}, old: {type: string}}"),
-		crd("kiln.test", "Glaze", "v1", "properties: {cone: {type: string}, new: {type: string}}"),
+		crd("kiln.test", "Glaze", "required: [cone], properties: {cone: {type: integer}, old: {type: string}}"),
+		crd("kiln.test", "Glaze", "properties: {cone: {type: string}, new: {type: string}}"),
 		"{{ if .crds }}: [")
 	if got := strings.Join(spec.Fields(), " "); got != "cone new old" || spec.Required() != nil || spec.Key("cone").Types() != Integers|Strings {
 		t.Errorf("the fields are %s, of which %s are required", got, spec.Required())
@@ -50,14 +50,14 @@ func TestTwoCRDsTakeWhatEitherTakes(t *testing.T) {
 }
 
 func TestAnOldCRDPrunesNothing(t *testing.T) {
-	old := strings.Replace(crd("kiln.test", "Glaze", "v1", "properties: {cone: {type: integer}}"), "io/v1", "io/v1beta1", 1)
+	old := strings.Replace(crd("kiln.test", "Glaze", "properties: {cone: {type: integer}}"), "io/v1", "io/v1beta1", 1)
 	if spec := glazeSpec(old); spec.Drops("colour") || spec.Key("cone").Types() != Integers {
 		t.Error("it has to keep unknown keys, and the types of the others")
 	}
 }
 
 func TestARepositorysCRDWins(t *testing.T) {
-	own := defining(crd("cert-manager.io", "Issuer", "v1", "properties: {glaze: {type: string}}"), crd("networking.k8s.io", "Ingress", "v1", "properties: {}"))
+	own := defining(crd("cert-manager.io", "Issuer", "properties: {glaze: {type: string}}"), crd("networking.k8s.io", "Ingress", "properties: {}"))
 	if spec := own.Shape("cert-manager.io", "v1", "Issuer").Key("spec"); !spec.Has("glaze") || spec.Has("acme") {
 		t.Errorf("an Issuer has %s", spec.Fields())
 	}
