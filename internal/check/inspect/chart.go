@@ -131,7 +131,9 @@ func (c *chart) trace(s *setting) trace {
 	u, key := c.unit(c.build), c.keyOf(s)
 	t := u.traceGiven(s.Node, key)
 	for _, below := range slices.Backward(c.layers[:s.layer]) {
-		if old := below.Tree().At(s.keys...); old.Is(document.Scalar) {
+		old := below.Tree().At(s.keys...)
+		// A release may name the chart's own values.yaml, which replaces nothing.
+		if old.Is(document.Scalar) && deploy.At(old) != deploy.At(s.Node) {
 			t = t.over(u.traceGiven(old, key))
 		}
 	}

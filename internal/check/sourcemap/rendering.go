@@ -87,6 +87,9 @@ func (s sighting) isInGap(all []*helm.Rendered) bool {
 
 func (m *mapper) checkRelease(r *release) {
 	for _, s := range r.sightings {
+		if r.PostRendered && s.Key.Rule == rules.KeyMissing.Name {
+			continue // a patch may add the key, or change the reference
+		}
 		f, origin := m.inTemplate(s)
 		if r.awaitsValues() && m.awaitsValue(s, origin, r) {
 			if s.Key.Rule == rules.ParseError.Name && len(m.releases) == 1 {

@@ -22,6 +22,7 @@ func (f *finder) releaseUnits(o *deploy.Object, in *deploy.Build) []deploy.Unit 
 	release := deploy.Release{At: unit.Root, Installed: true, Namespace: cmp.Or(spec.Get("targetNamespace").Text(), o.Namespace())}
 	release.Name = cmp.Or(spec.Get("releaseName").Text(), strings.TrimPrefix(spec.Get("targetNamespace").Text()+"-"+o.Name(), "-"))
 	release.SkipsSchema = cmp.Or(spec.At("upgrade", "disableSchemaValidation"), spec.At("install", "disableSchemaValidation")).IsTrue()
+	release.PostRendered = len(spec.Get("postRenderers").Items()) > 0
 	if kind := reference.Get("kind").Text(); kind == "HelmRepository" || kind == "OCIRepository" {
 		release.Remote = f.remoteChart(reference, chart)
 	} else if !f.findChart(&release, reference, chart, &unit) {

@@ -99,7 +99,7 @@ func openShared(r *deploy.Repository, chart string) *shared {
 
 // Render makes the objects of a release. Why a chart does not render is for the check of that chart to say.
 func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
-	out := &deploy.Output{Partial: release.Open, Opaque: release.Open}
+	out := &deploy.Output{Partial: release.Open, Opaque: release.Open || release.PostRendered}
 	release = withArchive(r, release)
 	layers, unread := ReadLayers(r, &release)
 	if unread != nil && release.Installed && errors.Is(unread, fs.ErrNotExist) {
@@ -120,6 +120,15 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	all := s.chart.As(InstallOf(&release, layers)).RenderAll(values)
 	s.Unlock()
 	out.Partial = out.Partial || s.chart.LacksDependency()
+	if s.chart.LacksDependency() && release.Remote == nil {
+		out.Skip(deploy.Gap{
+			Path:   path.Join(release.Chart, MetadataFile),
+			Reason: "a dependency is not in charts/, so its values are not checked; helm dependency build gets it",
+		})
+	}
+	if release.PostRendered {
+		out.Skip(deploy.Gap{Path: release.At.Path, Reason: "a release's post-renderer is not applied"})
+	}
 	for _, rendered := range all {
 		stream := deploy.ParseStream(rendered.Text, document.SplitRendering, s.locator(rendered))
 		gaps := rendered.Gaps()

@@ -14,8 +14,11 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
-// openers are the keys of a release that give it values which cannot be known, or change what it renders.
-var openers = strings.Fields("condition conditionTemplate installedTemplate valuesTemplate setTemplate reuseValues postRenderer jsonPatches strategicMergePatches transformers")
+// openers are the keys of a release that give it values which cannot be known, and postRenderers those that change what it renders.
+var (
+	openers       = strings.Fields("condition conditionTemplate installedTemplate valuesTemplate setTemplate reuseValues")
+	postRenderers = strings.Fields("postRenderer jsonPatches strategicMergePatches transformers")
+)
 
 // releaseUnits has one, or none for a release that cannot be rendered. It notes the faults in either case.
 func (h *helmfile) releaseUnits(item *document.Node) []deploy.Unit {
@@ -30,8 +33,9 @@ func (h *helmfile) releaseUnits(item *document.Node) []deploy.Unit {
 	}
 	release := deploy.Release{
 		Name: name.Text(), Namespace: cmp.Or(h.last("namespace").Text(), item.Get("namespace").Text()), At: at, Installed: true,
-		SkipsSchema: cmp.Or(item.Get("skipSchemaValidation"), h.last("helmDefaults", "skipSchemaValidation")).IsTrue(),
-		Open:        h.isOpen(item),
+		SkipsSchema:  cmp.Or(item.Get("skipSchemaValidation"), h.last("helmDefaults", "skipSchemaValidation")).IsTrue(),
+		Open:         h.isOpen(item),
+		PostRendered: h.setsAny(item, postRenderers),
 	}
 	hasChart := h.findChart(item, &release)
 	h.addValues(item, &release)
@@ -55,10 +59,14 @@ func (h *helmfile) skip(at deploy.Place, reason string) {
 	}
 }
 
+// setsAny reports whether a release, or the defaults, have one of the keys.
+func (h *helmfile) setsAny(item *document.Node, keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return cmp.Or(item.Get(key), h.last("helmDefaults", key)) != nil })
+}
+
 func (h *helmfile) isOpen(item *document.Node) bool {
-	has := func(key string) bool { return cmp.Or(item.Get(key), h.last("helmDefaults", key)) != nil }
 	arguments := strings.Join(h.last("helmDefaults", "args").Texts(), " ")
-	return !h.isWhole() || slices.ContainsFunc(openers, has) || text.ContainsAny(" "+arguments, "--set", "--values", " -f")
+	return !h.isWhole() || h.setsAny(item, openers) || h.setsAny(item, postRenderers) || text.ContainsAny(" "+arguments, "--set", "--values", " -f")
 }
 
 // findChart reports whether the release has one of this repository, or a remote one.
