@@ -80,7 +80,7 @@ func (r *run) unreadByAll(rendered []*sourcemap.Result) (found []engine.Diagnost
 	}
 	for _, key := range unread {
 		if isShared[key.Spelling] {
-			key.Headline += " (nor by any other that gets it)"
+			key.Headline += " (or by any other chart that gets it)"
 		}
 		if !read[key.Spelling] {
 			found = append(found, key.Diagnostic)
@@ -119,7 +119,7 @@ func (c *charts) closeGaps(f *File) {
 	f.Gaps = slices.DeleteFunc(f.Gaps, func(gap deploy.Gap) bool { return gap.Unrendered })
 	f.Unread = f.Unread && (failure != nil || len(f.Gaps) > 0)
 	if failure != nil {
-		f.Gaps = append(f.Gaps, deploy.Gap{Reason: "it does not render with the values at hand: " + failure.Error()})
+		f.Gaps = append(f.Gaps, deploy.Gap{Reason: "it does not render with the available values: " + failure.Error()})
 	}
 }
 

@@ -110,7 +110,7 @@ func Check(ctx context.Context, request *Request) (*Result, error) {
 		var err error
 		old, err = now.findOld(ctx, result, base)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read the base, which git fetch may bring: %w", err)
+			return nil, fmt.Errorf("cannot read the base (try git fetch): %w", err)
 		}
 	}
 	for _, file := range result.Files {

@@ -113,7 +113,7 @@ func (f *fixer) conclude(r *run, first *Result, unsettled repo.Paths) (*Result, 
 	var repairs []Repair
 	for i, file := range first.Files {
 		if unsettled[file.Path] {
-			result.Gaps = append(slices.Clip(result.Gaps), deploy.Gap{Path: file.Path, Reason: "not fixed, since its fixes do not settle", Always: true})
+			result.Gaps = append(slices.Clip(result.Gaps), deploy.Gap{Path: file.Path, Reason: "not fixed, because each round of fixes leads to more changes", Always: true})
 			continue
 		}
 		result.Files[i] = f.files[file.Path]

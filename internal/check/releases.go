@@ -71,7 +71,7 @@ func (r *run) unpulled(s scope) (gaps []deploy.Gap) {
 		release, isSelected := b.Release, func(file string) bool { return s[file] }
 		if release.Remote != nil && r.state.Settings.RendersFor(release.At.Path) && slices.ContainsFunc(b.Paths(), isSelected) {
 			name := strings.TrimSpace(path.Base(release.Remote.Name) + " " + release.Remote.Version)
-			gaps = append(gaps, deploy.Gap{Path: release.At.Path, Reason: "the chart " + name + " is not at hand", Unpulled: release.Remote.Repository != ""})
+			gaps = append(gaps, deploy.Gap{Path: release.At.Path, Reason: "the chart " + name + " is not available locally", Unpulled: release.Remote.Repository != ""})
 		}
 	}
 	return gaps

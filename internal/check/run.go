@@ -119,7 +119,7 @@ func (r *run) schema(name string) *schema.Schema {
 	return &s
 }
 
-var errUnselected = errors.New("its file is not among those that are being checked; run --fix on that file")
+var errUnselected = errors.New("its file is not being checked in this run; run --fix on that file")
 
 func (r *run) describe(name string) value.File {
 	file := r.repository.Describe(name)

@@ -152,7 +152,7 @@ func (f *follower) children(parent *Build, o *Object) (children []*Build) {
 			}
 			f.units++
 			if f.units > maxUnits || len(ancestors) > maxDepth {
-				reason := fmt.Sprintf("not all of its units are built: the limits are %d, nested %d deep", maxUnits, maxDepth)
+				reason := fmt.Sprintf("not everything that it deploys was built: the limits are %d builds and %d levels of nesting", maxUnits, maxDepth)
 				parent.Gaps = append(parent.Gaps, Gap{Path: unit.Root.Path, Reason: reason, Limit: true})
 				return children
 			}

@@ -48,7 +48,7 @@ const (
 var (
 	ErrTooLarge = errors.New("larger than the limit of 64 MiB")
 	ErrSymlink  = errors.New("a symbolic link, which is not followed")
-	ErrLinkLoop = errors.New("behind too many symbolic links")
+	ErrLinkLoop = errors.New("reached through too many symbolic links")
 	ErrOutside  = errors.New("outside the repository or the scanned folder")
 	ErrSpecial  = errors.New("not a regular file")
 	// ErrUnknown is wrapped for a file that belongs to the snapshot, and whose content is not at hand.

@@ -14,8 +14,9 @@ var base64Invalid = &Rule{
 	Summary: "A base64 field that does not hold base64",
 	Why: "The API server rejects the object without naming the key, and on an update its error prints every value " +
 		"of the Secret. `helm template`, `kustomize build` and `kubectl --dry-run=client` all let it through.",
-	Cases:   []*Case{unencodedPEM, unencodedText, urlAlphabet, paddedChunks, notBase64, base64NotString, strayEnds, damagedBase64},
-	Silent:  base64Silence + " PEM with a dummy body. Words in capitals, and those such as `change_me`, `$name` and `@name@`. Plain text in a Jinja or mustache template.",
+	Cases: []*Case{unencodedPEM, unencodedText, urlAlphabet, paddedChunks, notBase64, base64NotString, strayEnds, damagedBase64},
+	Silent: base64Silence + " PEM with a dummy body. Words in capitals, and stand-ins such as `change_me`, `$name` and `@name@`. Plain text in a " +
+		"Jinja or mustache template.",
 	Example: Example{Bad: sampleSecret("password: open-sesame!"), Good: sampleSecret("password: b3Blbi1zZXNhbWUh")},
 	Value:   checkBase64Invalid,
 }
@@ -37,7 +38,7 @@ var (
 		Severity: Error, Fix: Unsafe,
 		Headline:    "uses the URL-safe base64 alphabet",
 		Consequence: "{rejection}",
-		Remedy:      "write + for - and / for _, and pad it",
+		Remedy:      "replace - with + and _ with /, and add the = padding",
 	}
 	paddedChunks = &Case{
 		Severity:    Error,
@@ -58,7 +59,7 @@ var (
 		Remedy:      "encode the value, or quote it if it is base64 already",
 	}
 	strayEnds = &Case{
-		Severity: Error, Fix: Unsafe, When: "good base64 with a stray character around it, such as zsh's `%` or curly quotes",
+		Severity: Error, Fix: Unsafe, When: "valid base64 with a stray character around it, such as zsh's `%` or curly quotes",
 		Headline:    "has a stray {character} {side} its base64",
 		Consequence: "{rejection}",
 		Remedy:      "remove it, and do not encode the value again",

@@ -9,9 +9,9 @@ import (
 var base64Padding = &Rule{
 	Name:    "base64-padding",
 	Summary: "Wrong padding at the end of base64",
-	Why: "Kubernetes wants exactly the `=` signs that fill the last group of four. Missing ones may also mean that " +
-		"the value was cut short, which is why adding them is unsafe. Stray bits before the padding are accepted and " +
-		"then dropped, so the stored text differs from the manifest.",
+	Why: "Kubernetes requires exactly the `=` signs that fill the last group of four characters. Missing ones may also mean that " +
+		"the value was truncated, which is why adding them is unsafe. Stray bits before the padding are accepted and then " +
+		"dropped, so the stored text differs from the manifest.",
 	Cases:   []*Case{excessPadding, missingPadding, trailingBits},
 	Silent:  base64Silence + " An unpadded `auth` in a Docker config. Trailing bits where they are stored as written.",
 	Example: Example{Bad: sampleSecret("password: cG9yY2VsYWluMQ==="), Good: sampleSecret("password: cG9yY2VsYWluMQ==")},
@@ -26,7 +26,7 @@ var (
 		Remedy:      "remove the extra padding",
 	}
 	missingPadding = &Case{
-		Severity: Error, Fix: Unsafe, When: "too few `=`, where the padded value is plainly base64",
+		Severity: Error, Fix: Unsafe, When: "too few `=`, where the padded value is clearly base64",
 		Headline:    "lacks its = padding",
 		Consequence: "{rejection}",
 		Remedy:      "check that the value is complete, and pad it",

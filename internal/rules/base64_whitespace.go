@@ -42,7 +42,7 @@ var (
 		Remedy:      unbreakIt,
 	}
 	kustomizeWrap = &Case{
-		Severity: Note, Fix: Safe, When: "kustomize's own shape: a `|` block wrapped at 70",
+		Severity: Note, Fix: Safe, When: "kustomize's own format: a `|` block wrapped at 70",
 		Headline:    "is wrapped the way kustomize wraps it",
 		Consequence: `kubectl says "configured" on each apply, though nothing is written`,
 		Remedy:      unbreakIt,

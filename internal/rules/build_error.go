@@ -6,12 +6,12 @@ import "github.com/manifest-guard/manifest-guard/internal/deploy"
 var BuildError = &Rule{
 	Name:    "build-error",
 	Summary: "A mistake that fails the build of kustomize, Flux, Argo CD, helmfile or Helm",
-	Why: "The deployer stops at it, so nothing of the unit is applied, and that shows only after the merge. The usual ones are a " +
-		"path that does not exist, the same object twice, a patch for an object or a field that is not there, and a chart that " +
+	Why: "The deployment tool stops at the error and applies nothing from that build, which you only see after the merge. Common " +
+		"causes are a path that does not exist, a duplicate object, a patch for a missing object or field, and a chart that " +
 		"fails with a release's values.",
 	Cases: []*Case{BuildFails},
-	Silent: "A path that git ignores, that is in a submodule or another repository, or that has a placeholder. A patch whose " +
-		"object a gap may hide, such as a remote base.",
+	Silent: "A path that git ignores, that is in a submodule or another repository, or that has a placeholder. A patch whose target " +
+		"may be in something that was not read, such as a remote base.",
 	Example: Example{
 		File: "kustomization.yaml",
 		Bad:  "configMapGenerator:\n- {name: kiln, literals: [HEAT=low]}\n- {name: kiln, literals: [HEAT=high]}\n",
@@ -22,7 +22,7 @@ var BuildError = &Rule{
 
 // BuildFails has its words from the deployer.
 var BuildFails = &Case{
-	Severity: Error, When: "a unit does not build",
+	Severity: Error, When: "a kustomization, an application or a release that does not build",
 	Headline:    "{problem}",
 	Consequence: "the build of {unit} fails",
 	Remedy:      "{remedy}",

@@ -10,11 +10,11 @@ import (
 
 var dockerConfig = &Rule{
 	Name:    "docker-config",
-	Summary: "A Docker config that gives no credentials",
-	Why: "The API server checks only that a pull secret is JSON. The kubelet and Docker want `auth` to be " +
-		"`user:password`, and look for registries only under `auths`.",
+	Summary: "A Docker config with no usable credentials",
+	Why: "The API server checks only that a pull secret is JSON. The kubelet and Docker require `auth` to be `user:password`, " +
+		"and look for registries only under `auths`.",
 	Cases:  []*Case{authWithoutUser, hostsWithoutAuths},
-	Silent: "An empty `auth`, and placeholders. The older `.dockercfg`, which has its registries at the top.",
+	Silent: "An empty `auth`, and placeholders. The older `.dockercfg` format, which lists registries at the top level.",
 	Example: Example{
 		Bad:  sampleObject("Secret", "stringData:\n  .dockerconfigjson: '{\"registry.test\": {\"auth\": \"cG90dGVyOnNsaXA=\"}}'\n"),
 		Good: sampleObject("Secret", "stringData:\n  .dockerconfigjson: '{\"auths\": {\"registry.test\": {\"auth\": \"cG90dGVyOnNsaXA=\"}}}'\n"),
@@ -30,8 +30,8 @@ var (
 		Remedy:      "encode it with: printf %s USER:PASSWORD | base64 -w0",
 	}
 	hostsWithoutAuths = &Case{
-		Severity: Warning, When: "a `.dockerconfigjson` with hosts and no `auths` above them",
-		Headline:    "has registries, and no auths above them",
+		Severity: Warning, When: "a `.dockerconfigjson` whose registries are not under `auths`",
+		Headline:    "has registries that are not under auths",
 		Consequence: "the kubelet finds no credentials in it, so private images are not pulled",
 		Remedy:      `put the registries under "auths"`,
 	}

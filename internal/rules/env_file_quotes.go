@@ -10,8 +10,8 @@ var envFileQuotes = &Rule{
 	Why: "A shell and most dotenv libraries remove the quotes around a value. kustomize keeps everything after the " +
 		"`=`, so the quotes reach the consumer.",
 	Cases: []*Case{keptQuotes},
-	Silent: "Env files that no kustomization lists. Values with that quote inside too. Placeholders. `literals`, " +
-		"from which kustomize does remove quotes.",
+	Silent: "Env files that no kustomization lists. Values that also contain the same quote. Placeholders. `literals`, from which " +
+		"kustomize does remove quotes.",
 	Example: Example{
 		File: "app.env", Bad: "MODE=\"slow fire\"\n", Good: "MODE=slow fire\n",
 		Kustomization: "configMapGenerator:\n- name: app\n  envs: [app.env]\n",
@@ -22,8 +22,8 @@ var envFileQuotes = &Rule{
 var keptQuotes = &Case{
 	Severity: Warning, Fix: Unsafe, Once: true, When: "a value in matching quotes, perhaps with a space or a comment after them, in a file that a generator lists under `envs`",
 	Headline:    "is in quotes",
-	Consequence: "kustomize keeps them, so they become a part of the value",
-	Remedy:      "remove the quotes; spaces need none here",
+	Consequence: "kustomize keeps them, so they become part of the value",
+	Remedy:      "remove the quotes; spaces do not need quoting here",
 }
 
 func checkEnvFileQuotes(p *Pass, v *value.Value) {

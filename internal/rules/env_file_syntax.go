@@ -11,10 +11,10 @@ import (
 var envFileSyntax = &Rule{
 	Name:    "env-file-syntax",
 	Summary: "Shell or dotenv syntax in a kustomize `envs` file",
-	Why: "kustomize reads each line by itself: the key is all before the first `=`, and the value all after it. " +
-		"It knows no `export`, no value over several lines and no comment after a value.",
+	Why: "kustomize reads each line on its own: the key is everything before the first `=`, and the value is everything after " +
+		"it. It does not support `export`, multi-line values or comments after a value.",
 	Cases:  []*Case{exportedKey, spaceInKey, severalLines, repeatedKey, overlongLine, loneCarriageReturn, otherEncoding, commentInValue},
-	Silent: "Env files that no kustomization lists, and encrypted ones. A `#` in quotes, or with no space on both sides.",
+	Silent: "Env files that no kustomization lists, and encrypted ones. A `#` that is in quotes or is not surrounded by spaces.",
 	Example: Example{
 		File: "app.env", Bad: "HOST=db # primary\n", Good: "HOST=db\n",
 		Kustomization: "configMapGenerator:\n- name: app\n  envs: [app.env]\n",
@@ -28,7 +28,7 @@ var (
 		Severity: Error, When: "a line that starts with `export`",
 		Headline:    "starts with export",
 		Consequence: "kustomize builds it, and the API server rejects the key",
-		Remedy:      "remove the word",
+		Remedy:      "remove export",
 	}
 	spaceInKey = &Case{
 		Severity: Error, When: "a space in a key",
@@ -38,9 +38,9 @@ var (
 	}
 	severalLines = &Case{
 		Severity:    Error,
-		Headline:    "goes on over several lines",
-		Consequence: "kustomize takes its first line for the value, and each other line for a key",
-		Remedy:      "put the value in a file of its own, under files",
+		Headline:    "spans several lines",
+		Consequence: "kustomize uses only the first line as the value, and reads the other lines as keys",
+		Remedy:      "move the value to its own file, and list that under files",
 	}
 	repeatedKey = &Case{
 		Severity: Error, When: "a key that is given twice",
@@ -52,7 +52,7 @@ var (
 		Severity: Error, When: "a line of 64 KiB or more",
 		Headline:    "is on or after a line of 64 KiB",
 		Consequence: "kustomize silently drops that line and all later ones",
-		Remedy:      "put the value in a file of its own, under files",
+		Remedy:      "move the value to its own file, and list that under files",
 	}
 	loneCarriageReturn = &Case{
 		Severity: Error, When: "lines that end in CR alone",
@@ -69,8 +69,8 @@ var (
 	commentInValue = &Case{
 		Severity: Warning, Fix: Unsafe, When: "` # comment` after a value",
 		Headline:    "has a comment after it",
-		Consequence: "kustomize keeps the comment as a part of the value",
-		Remedy:      "remove the comment, or give it a line of its own",
+		Consequence: "kustomize keeps the comment as part of the value",
+		Remedy:      "remove the comment, or move it to its own line",
 	}
 )
 

@@ -13,12 +13,12 @@ import (
 var envReference = &Rule{
 	Name:    "env-reference",
 	Summary: "A reference to a variable that the kubelet does not expand",
-	Why: "The kubelet expands `$(X)` from the variables above it in the list, and leaves any other text as it is. It never " +
-		"expands `${X}`: only a shell does.",
+	Why: "The kubelet expands `$(X)` only from variables defined earlier in the list, and leaves any other text unchanged. It " +
+		"never expands `${X}`: only a shell does.",
 	Cases: []*Case{definedLater, noShell, noShellInAction},
-	Silent: "A variable that the list does not have, which may be one of kustomize. A container with `envFrom`. " +
-		"Templates, which may add to the list. A container with no `command`, or with one that expands variables itself, such " +
-		"as `java`. Variables of Flux or of an OpenShift template.",
+	Silent: "A variable that is not in the list, since it may be a kustomize variable. A container with `envFrom`. Templates, which " +
+		"may add to the list. A container with no `command`, or with one that expands variables itself, such as `java`. Flux " +
+		"variables and OpenShift template parameters.",
 	Example: Example{Bad: sampleContainer("env: [{name: HOOK, value: cool}]\ncommand: [/bin/kiln, \"--hook=${HOOK}\"]"),
 		Good: sampleContainer("env: [{name: HOOK, value: cool}]\ncommand: [/bin/kiln, \"--hook=$(HOOK)\"]"),
 	},
@@ -30,20 +30,20 @@ var (
 	definedLater = &Case{
 		Severity: Warning, When: "`$(X)` in an env value, where X comes later in the same list",
 		Headline:    "refers to {variable}, which comes later in the list",
-		Consequence: "the kubelet leaves the reference as it is",
+		Consequence: "the kubelet does not expand the reference",
 		Remedy:      "move that variable above this one",
 	}
 	noShell = &Case{
-		Severity: Warning, Fix: Unsafe, When: "`${X}` of a declared variable in `command` or `args`, where `command` is no shell",
-		Headline:    "refers to {variable} as a shell would, and no shell runs",
-		Consequence: "the program gets the reference as it is",
-		Remedy:      "write it with round brackets",
+		Severity: Warning, Fix: Unsafe, When: "`${X}` for a declared variable in `command` or `args`, where `command` is not a shell",
+		Headline:    "refers to {variable} in shell syntax, but the command does not run in a shell",
+		Consequence: "the program gets the reference unexpanded",
+		Remedy:      "use parentheses instead of braces",
 	}
 	noShellInAction = &Case{
 		Severity: Warning, When: "the same in a lifecycle hook, or in a probe unless X has a literal value",
 		Headline:    noShell.Headline,
 		Consequence: noShell.Consequence,
-		Remedy:      "run the command with sh -c, since round brackets do not give the value here",
+		Remedy:      "run the command with sh -c, since $(NAME) does not give the value here",
 	}
 )
 

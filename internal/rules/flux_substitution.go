@@ -20,14 +20,14 @@ import (
 
 var fluxSubstitution = &Rule{
 	Name:    "flux-substitution",
-	Summary: "A `${…}` that Flux takes for one of its own variables",
-	Why: "With `postBuild`, Flux replaces every `${X}` in what it deploys, in scripts and dashboards too, and one that it does " +
-		"not know becomes nothing. Since kustomize-controller 1.9 it fails the build instead. Each Kustomization is built with " +
-		"its own variables, also where a patch adds `postBuild`. For other layouts there is the setting `flux.substituted`.",
+	Summary: "A `${…}` that Flux substitutes by mistake, or cannot substitute",
+	Why: "With `postBuild`, Flux replaces every `${X}` in what it deploys, including scripts and dashboards. An undefined " +
+		"variable becomes an empty string, or fails the build since kustomize-controller 1.9. Each Kustomization is checked " +
+		"with its own variables, even when a patch adds `postBuild`. For other layouts, use the setting `flux.substituted`.",
 	Cases: []*Case{ownVariable, unknownVariable, misspeltVariable, unparsedExpression, doubledDollar, variableUnderBase64},
-	Silent: "`$X` and `$${X}`. Flux's own variables. Any other name, if some variables come from outside the repository or the " +
-		"expression has a default. Objects with `kustomize.toolkit.fluxcd.io/substitute: disabled`. A `$$` " +
-		"that reads as an escape. Comments, unless they fail the build.",
+	Silent: "`$X` and `$${X}`. Variables that are defined for Flux. Any other name, if some variables come from outside the " +
+		"repository or the expression has a default. Objects with `kustomize.toolkit.fluxcd.io/substitute: disabled`. A `$$` " +
+		"that looks like an escape. Comments, unless they fail the build.",
 	Example:   Example{Bad: sampleSubstituted("${TARGET}"), Good: sampleSubstituted("$${TARGET}")},
 	Document:  checkFluxSubstitution,
 	AsWritten: true,
@@ -35,22 +35,22 @@ var fluxSubstitution = &Rule{
 
 var (
 	ownVariable = &Case{
-		Severity: Warning, Fix: Unsafe, When: "`${X}` where the script, the container or the dashboard defines X, and forms that no variable of Flux has, such as `${1}` and `${env:X}`",
+		Severity: Warning, Fix: Unsafe, When: "`${X}` where the script, the container or the dashboard defines X, and forms that cannot be Flux variables, such as `${1}` and `${env:X}`",
 		Headline:    "has {expression}, which is not meant for Flux",
 		Consequence: "Flux replaces it with {outcome} first",
 		Remedy:      "escape it with a second $",
 	}
 	unknownVariable = &Case{
-		Severity: Warning, Fix: Unsafe, When: "`${X}` where every variable is known, and X is none of them",
-		Headline:    "has {expression}, which is no variable of its postBuild",
+		Severity: Warning, Fix: Unsafe, When: "`${X}` where all variables are known and X is not one of them",
+		Headline:    "has {expression}, which is not defined in postBuild",
 		Consequence: "Flux replaces it with {outcome}, or since 1.9 fails the build",
 		Remedy:      "escape it with a second $, or define the variable",
 	}
 	misspeltVariable = &Case{
-		Severity: Warning, When: "the same where a variable has nearly that name",
+		Severity: Warning, When: "the same where a variable has a similar name",
 		Headline:    unknownVariable.Headline,
 		Consequence: unknownVariable.Consequence,
-		Remedy:      "write {nearest} if that is meant; otherwise define the variable, or escape it with a second $",
+		Remedy:      "use {nearest} if you meant that; otherwise define the variable, or escape it with a second $",
 	}
 	unparsedExpression = &Case{
 		Severity: Error, Fix: Unsafe, When: "an expression such as `${a.b}` or `${X[@]}`",
@@ -59,15 +59,15 @@ var (
 		Remedy:      "escape it with a second $",
 	}
 	doubledDollar = &Case{
-		Severity: Warning, Fix: Unsafe, When: "`$$` as SQL quotes a body with it, or as a shell's process ID",
+		Severity: Warning, Fix: Unsafe, When: "`$$` used as an SQL dollar quote or as the shell's process ID",
 		Headline:    "has a $$ that is not meant for Flux",
-		Consequence: "Flux makes one $ of it",
+		Consequence: "Flux replaces it with a single $",
 		Remedy:      "write $$$$",
 	}
 	variableUnderBase64 = &Case{
-		Severity: Warning, When: "a variable of Flux in what a `secretGenerator` reads",
+		Severity: Warning, When: "a Flux variable in the input of a `secretGenerator`",
 		Headline:    "has {expression}, which kustomize encodes before Flux can see it",
-		Consequence: "the Secret gets the expression, and not the variable's value",
+		Consequence: "the Secret gets the literal expression instead of the variable's value",
 		Remedy:      "write the Secret as a manifest with stringData",
 	}
 )
@@ -232,7 +232,7 @@ func (e suspect) isFaultIn(s substitution, source string) bool {
 	return isMet && s.Sources[e.Name] == nil && (e.fault != unknownVariable || s.Complete)
 }
 
-var errNotEveryUnit = errors.New("another unit deploys the same text without substitution, or has that variable")
+var errNotEveryUnit = errors.New("another build deploys the same text without substitution, or defines that variable")
 
 func reportExpressions(p *Pass, v *value.Value, all []substitution) {
 	found := Finding{In: v}

@@ -14,7 +14,7 @@ var IgnoreUnused = &Rule{
 	Summary: "An ignore comment that does nothing",
 	Why:     "A comment that outlives its finding will hide the next one. One with a misspelt rule hides nothing.",
 	Cases:   []*Case{idleComment, idleFileComment, noRule},
-	Silent:  "The finding exists, but the settings turn its rule off. A part of the file could not be read.",
+	Silent:  "A comment whose finding exists but whose rule is turned off in the settings. A file that could not be read completely.",
 	Example: Example{
 		Bad:  sampleSecret("# manifest-guard: ignore value-newline -- the app trims it\n  password: c3RvbmV3YXJl"),
 		Good: sampleSecret("password: c3RvbmV3YXJl"),
@@ -25,13 +25,13 @@ var (
 	idleComment = &Case{
 		Severity: Warning, When: "an `ignore` comment that silences nothing",
 		Headline:    "the ignore comment{for rule} silences nothing",
-		Consequence: "it would hide a later fault here",
+		Consequence: "it could hide a future problem here",
 		Remedy:      "remove it, or move it to the line above the key that it is meant for",
 	}
 	idleFileComment = &Case{
 		Severity: Warning, When: "an `ignore-file` comment that silences nothing",
 		Headline:    "the ignore comment{for rule} silences nothing",
-		Consequence: "it would hide a later fault here",
+		Consequence: "it could hide a future problem here",
 		Remedy:      "remove it",
 	}
 	noRule = &Case{

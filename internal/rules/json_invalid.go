@@ -17,7 +17,7 @@ var jsonInvalid = &Rule{
 		"makes `kubectl apply` fail once it is stored. A broken `*.json` entry is stored without complaint, and fails in the program that reads it.",
 	Cases: []*Case{brokenDockerConfig, brokenLastApplied, brokenJSON, brokenJSONFile, forgivenComma},
 	Silent: "Empty values and placeholders. A `*.json` key with comments, template actions, variables, several values or a BOM. " +
-		"Other text that merely starts with `{`.",
+		"Other text that only happens to start with `{`.",
 	Example: Example{
 		Bad:  sampleConfigMap(`limits.json: '{"heat": 1200,}'`),
 		Good: sampleConfigMap(`limits.json: '{"heat": 1200}'`),
@@ -47,13 +47,13 @@ var (
 	brokenJSONFile = &Case{
 		Severity: Warning, When: "a `*.json` key, or an annotation that holds JSON, that starts as JSON and does not parse",
 		Headline:    "is {not JSON}",
-		Consequence: "it is stored as it is, and the program that reads it fails",
+		Consequence: "it is stored unchanged, and the program that reads it fails",
 		Remedy:      "correct the JSON",
 	}
 	forgivenComma = &Case{
 		Severity: Note, When: "a comma before a closing bracket where the usual reader allows it, as in `appsettings.json`",
 		Headline:    "is {not JSON}",
-		Consequence: "its usual reader allows that, and most others do not",
+		Consequence: "the program that usually reads this file allows that, but most JSON parsers do not",
 		Remedy:      "remove the comma",
 	}
 )

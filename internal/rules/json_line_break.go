@@ -26,7 +26,7 @@ var (
 		Severity: Error, Fix: Safe, When: "in `last-applied-configuration`, when the object's own value shows what belongs between the two words",
 		Headline:    rawBreak,
 		Consequence: applyFails,
-		Remedy:      "join the lines as the object's own value has them",
+		Remedy:      "join the lines to match the same value in the object itself",
 	}
 	appliedBreak = &Case{
 		Severity: Error, Fix: Unsafe, When: "in `last-applied-configuration` otherwise, where the fix writes a space",
@@ -45,7 +45,7 @@ var (
 const (
 	rawBreak   = "has a raw line break inside a JSON string"
 	applyFails = "once it is stored, kubectl apply and kubectl diff fail on this object: invalid JSON document"
-	joinLines  = `join the lines with a space, or write \n if the break is meant`
+	joinLines  = `join the lines with a space, or write \n if the break is intended`
 )
 
 func mustBeJSON(v *value.Value) bool { return v.Delivered && v.Holds.IsJSON() }

@@ -14,14 +14,14 @@ import (
 // KeyMissing is judged apart in a chart, where a key may depend on values.
 var KeyMissing = &Rule{
 	Name:    "key-missing",
-	Summary: "A reference to a key that its Secret or ConfigMap lacks",
-	Why: "The workload applies cleanly, and its pods then never start. The object is looked for in the same unit, as it is " +
-		"built, or else in the same file. Its keys are known for a Secret, a ConfigMap, a generator, a SOPS file, a " +
-		"SealedSecret, and an ExternalSecret that lists them.",
+	Summary: "A reference to a key that is missing from its Secret or ConfigMap",
+	Why: "The workload applies cleanly, but its pods never start. The Secret or ConfigMap is looked up in the same build, or " +
+		"else in the same file. Keys are known for a Secret, a ConfigMap, a generator, a SOPS file, a SealedSecret, and an " +
+		"ExternalSecret that lists them.",
 	Cases: []*Case{noSuchKey, noRecordedKey},
-	Silent: "An optional reference. An object that is not in the unit, has no keys, or gets more from " +
-		"the cluster: a service account's token, an injected CA bundle, a copy by a reflector, `dataFrom`. A kustomization with " +
-		"transformers, which are not run. Templates.",
+	Silent: "An optional reference. An object that is not in the build, has no keys, or gets more keys in the cluster: a service " +
+		"account token, an injected CA bundle, a reflector's copy, `dataFrom`. A kustomization with transformers, which are not " +
+		"run. Templates.",
 	Example:   Example{Bad: sampleReader("pasword"), Good: sampleReader("password")},
 	Build:     checkKeyMissing,
 	Document:  checkNestedKeys,
@@ -31,12 +31,12 @@ var KeyMissing = &Rule{
 var (
 	noSuchKey = &Case{
 		Severity: Error, When: "a required `secretKeyRef`, `configMapKeyRef`, volume item or `valuesFrom` of a HelmRelease whose object lacks the key",
-		Headline:    "names {key}, which {object} lacks",
+		Headline:    "refers to {key}, which is not in {object}",
 		Consequence: "{outcome}",
 		Remedy:      "{advice}",
 	}
 	noRecordedKey = &Case{
-		Severity: Note, When: "the same in a chart's recorded test output, from which tests take the random keys",
+		Severity: Note, When: "the same in a chart's recorded test output, from which tests remove randomly generated keys",
 		Headline:    noSuchKey.Headline,
 		Consequence: "the pod would not start, if this recorded output were applied",
 		Remedy:      "{advice}",
@@ -100,9 +100,9 @@ func lackedKeys(references []deploy.Reference, catalogueOf func() deploy.Catalog
 // words name the key, which has to be left out where a password may have been pasted for it.
 func (l lackedKey) words() Words {
 	words := Words{"key": "the key " + deploy.Spelt(l.key), "object": l.in.Kind + "/" + cmp.Or(l.in.By.Unhashed, l.in.Name), "outcome": outcomeOf(l.Reference)}
-	words["advice"] = "add the key, or name one that is there"
+	words["advice"] = "add the key, or use one that exists"
 	if nearest := names.Nearest(l.key.Value, l.in.Keys); nearest != "" && names.ReadsAsName(nearest) {
-		words["advice"] = "write " + nearest + ", or add the key"
+		words["advice"] = "change it to " + nearest + ", or add the key"
 	}
 	return words
 }

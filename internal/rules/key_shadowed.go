@@ -13,12 +13,13 @@ import (
 var keyShadowed = &Rule{
 	Name:    "key-shadowed",
 	Summary: "A key or an env variable that is given twice",
-	Why: "kubectl and Helm silently keep the last of two equal keys, even with `--validate=strict`, and `stringData` " +
-		"silently wins over `data`. Whoever edits the other copy changes nothing. This counts for any mapping " +
-		"of an object, a kustomization, Helm values or embedded YAML.",
+	Why: "kubectl and Helm silently keep the last of two duplicate keys, even with `--validate=strict`, and `stringData` " +
+		"silently overrides `data`. Editing the other copy has no effect. This applies to any mapping in an object, a " +
+		"kustomization, Helm values or embedded YAML.",
 	Cases: []*Case{keyTwice, sectionTwice, alsoStringData, alsoBinaryData, missingSeparator, variableTwice, alsoValuesObject},
-	Silent: "Keys in different branches of a template, or with an action between them that prints whole lines. A key that overrides a merged (`<<`) one. A null, which patches use to delete a key. " +
-		"A variable whose first value a `$(NAME)` uses.",
+	Silent: "Keys in different branches of a template, or separated by a template action that prints whole lines. A key that " +
+		"overrides a merged (`<<`) one. A null, which patches use to delete a key. A variable whose first value is used by a " +
+		"`$(NAME)`.",
 	Example: Example{
 		Bad:  sampleSecret("password: c3RvbmV3YXJl\nstringData:\n  password: porcelain"),
 		Good: sampleObject("Secret", "stringData:\n  password: porcelain\n"),
@@ -60,13 +61,13 @@ var (
 	}
 	variableTwice = &Case{
 		Severity: Warning, When: "an env name twice in one list",
-		Headline:    "gives the variable {variable} again",
+		Headline:    "defines the variable {variable} again",
 		Consequence: "the last value wins, and server-side apply, as in Flux and Helm 4, rejects the object",
 		Remedy:      "keep only one",
 	}
 	alsoValuesObject = &Case{
 		Severity: Warning, When: "Argo CD's `values` beside `valuesObject`",
-		Headline:    "stands beside valuesObject",
+		Headline:    "is set together with valuesObject",
 		Consequence: "Argo CD uses only valuesObject, and silently drops all of these values",
 		Remedy:      "move them into valuesObject",
 	}

@@ -13,11 +13,11 @@ import (
 var modeDecimal = &Rule{
 	Name:    "mode-decimal",
 	Summary: "A file mode without its leading zero",
-	Why: "Without the zero, YAML reads a mode as a decimal number. `644` is then past the largest mode, 511. `400` is stored as " +
-		"0620, which lets the group write the file and no longer lets it read.",
+	Why: "Without the zero, YAML reads a mode as a decimal number. `644` then exceeds the largest mode, 511. `400` is stored as " +
+		"0620, which lets the group write the file but not read it.",
 	Cases: []*Case{modeRefused, modeMisread},
-	Silent: "Decimal numbers that are usual modes, such as 420, 493 and 511, which is how kubectl prints them. Numbers that are no " +
-		"mode in octal either.",
+	Silent: "Decimal numbers that are common modes, such as 420, 493 and 511, which is how kubectl prints them. Numbers that are " +
+		"not a valid mode in octal either.",
 	Example: Example{Bad: sampleVolume("400"), Good: sampleVolume("0400")},
 	Field:   checkModeDecimal,
 }
@@ -25,7 +25,7 @@ var modeDecimal = &Rule{
 var (
 	modeRefused = &Case{
 		Severity: Error, Fix: Unsafe, When: "a `defaultMode` or an item's `mode` above 511",
-		Headline:    "is read as a decimal number, past the largest mode",
+		Headline:    "is read as a decimal number, which is too large for a file mode",
 		Consequence: "the API server rejects it",
 		Remedy:      "write {meant}",
 	}

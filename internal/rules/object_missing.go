@@ -16,27 +16,27 @@ import (
 
 var objectMissing = &Rule{
 	Name:    "object-missing",
-	Summary: "A reference to an object that is not deployed, where the repository shows what was meant",
-	Why: "The object applies cleanly, and then waits for ever: for a Secret, a ConfigMap, a service account or a claim, a route's " +
-		"Service, or Flux's `sourceRef` or `dependsOn`. Objects are often made by hand or by a controller, so a missing one is " +
-		"reported only with evidence.",
+	Summary: "A reference to an object that is not deployed, where the repository shows the likely cause",
+	Why: "The object applies cleanly and then waits forever for a Secret, a ConfigMap, a service account, a volume claim, a " +
+		"route's Service, or Flux's `sourceRef` or `dependsOn`. Objects are often created by hand or by a controller, so a " +
+		"missing one is reported only when the repository has evidence of a mistake.",
 	Cases: []*Case{misspeltObject, hashedObject, unlistedObject, objectElsewhere, noSuchVolume},
-	Silent: "An optional reference. A missing object with no evidence, or one that a chart or a controller in the unit may make. " +
-		"A near name that something else refers to. A build with a gap.",
+	Silent: "An optional reference. A missing object with no such evidence, or one that a chart or a controller in the build may " +
+		"create. A similar name that something else refers to. A build that could not be read completely.",
 	Example: Example{Bad: sampleReference("apps"), Good: sampleReference("app")},
 	Build:   checkObjectMissing,
 }
 
 var (
 	misspeltObject = &Case{
-		Severity: Warning, When: "a required reference to nothing, where an object has nearly that name, or a source that nothing uses has its words",
-		Headline:    "names {object}, which is not deployed",
+		Severity: Warning, When: "a required reference to a missing object, where another object has a similar name, or an unused source has the same words in its name",
+		Headline:    "refers to {object}, which is not deployed",
 		Consequence: "{outcome}",
-		Remedy:      "write {nearest}, or rename that object",
+		Remedy:      "change it to {nearest}, or rename that object",
 	}
 	hashedObject = &Case{
-		Severity: Warning, When: "the same where a generator makes the object, and kustomize does not know the field for a reference",
-		Headline:    "names {object} without the hash that kustomize adds to that name",
+		Severity: Warning, When: "the same where a generator creates the object, and kustomize does not know that the field is a reference",
+		Headline:    "refers to {object} without the hash suffix that kustomize adds to that name",
 		Consequence: "{outcome}",
 		Remedy:      "add a nameReference for this field under configurations, or set disableNameSuffixHash",
 	}
@@ -44,13 +44,13 @@ var (
 		Severity: Warning, When: "the same where a file has the object, and the kustomization beside it does not list that file",
 		Headline:    misspeltObject.Headline,
 		Consequence: "{outcome}",
-		Remedy:      "add {file} to the resources of the kustomization beside it",
+		Remedy:      "add {file} to resources in the kustomization in the same folder",
 	}
 	objectElsewhere = &Case{
 		Severity: Warning, When: "the same where the object is in another namespace",
-		Headline:    "names {object}, which is only in the namespace {namespace}",
+		Headline:    "refers to {object}, which is only in the namespace {namespace}",
 		Consequence: "{outcome}",
-		Remedy:      "make the namespaces agree",
+		Remedy:      "put both in the same namespace",
 	}
 	noSuchVolume = &Case{
 		Severity: Error, When: "a mount of a volume that the pod lacks",
@@ -272,7 +272,7 @@ func missingVolumes(b *deploy.Build, o *deploy.Object) (all []Built) {
 			found := Built{Case: noSuchVolume, At: deploy.At(name), Via: deploy.Delivery{Build: b, Object: o}.Via()}
 			found.Words = Words{"advice": "add the volume, or remove the mount"}
 			if nearest := names.Nearest(name.Value, volumes); names.ReadsAsName(nearest) && nearest != "" {
-				found.Words["advice"] = "write " + nearest + ", or add the volume"
+				found.Words["advice"] = "change it to " + nearest + ", or add the volume"
 			}
 			all = append(all, found)
 		}

@@ -13,8 +13,9 @@ var ParseError = &Rule{
 	Summary: "An object that does not parse",
 	Why: "kubectl rejects it, and none of its values can be checked. Base64 or PEM that is pasted without " +
 		"indentation is the usual cause. The other documents of the file are still checked.",
-	Cases:  []*Case{brokenDocument, brokenValues, BrokenChart},
-	Silent: "Templates outside a chart, and documents that another tool's syntax keeps from parsing: they are counted as skipped. Other YAML and JSON.",
+	Cases: []*Case{brokenDocument, brokenValues, BrokenChart},
+	Silent: "Templates outside a chart, and documents that fail to parse because of another tool's syntax: they are counted as " +
+		"skipped. Other YAML and JSON.",
 	Example: Example{
 		Bad:  sampleSecret("licence: c3RvbmV3YXJl\nc3RvbmV3YXJl\n  user: cG90dGVy"),
 		Good: sampleSecret("licence: c3RvbmV3YXJlc3RvbmV3YXJl\n  user: cG90dGVy"),
@@ -25,14 +26,14 @@ var ParseError = &Rule{
 var brokenDocument = &Case{
 	Severity: Error, When: "an object, a kustomization, a patch file, or a YAML or JSON file with PEM in it, that does not parse",
 	Headline:    "the document does not parse: {reason}",
-	Consequence: "kubectl and kustomize cannot be relied on to read it, and its values were not checked",
+	Consequence: "kubectl and kustomize may fail to read it, and its values were not checked",
 	Remedy:      "{advice}",
 }
 
 var brokenValues = &Case{
 	Severity: Error, When: "Helm values that do not parse",
 	Headline:    brokenDocument.Headline,
-	Consequence: "Helm refuses the file, and its values were not checked",
+	Consequence: "Helm rejects the file, and its values were not checked",
 	Remedy:      "{advice}",
 }
 

@@ -7,11 +7,12 @@ import (
 // PatchUnused is reported from the builds, and looks at no field itself.
 var PatchUnused = &Rule{
 	Name:    "patch-unused",
-	Summary: "A patch's target, or an entry of `images` or `replicas`, that selects nothing",
-	Why: "kustomize skips a patch or an image that selects nothing, with no message, and the base is deployed as it is. " +
-		"The usual causes are a renamed object, a new apiVersion and a copied overlay.",
-	Cases:  []*Case{selectsNothing, replicasOfNothing, offerNotTaken},
-	Silent: "An entry that selects something in any unit that uses it. A build with a gap, such as a remote base or chart, which may hide the object.",
+	Summary: "A patch target, or an `images` or `replicas` entry, that matches nothing",
+	Why: "kustomize silently skips a patch or an image that matches nothing, and the base is deployed unchanged. Common causes " +
+		"are a renamed object, a new apiVersion and a copied overlay.",
+	Cases: []*Case{selectsNothing, replicasOfNothing, offerNotTaken},
+	Silent: "An entry that matches something in any build that uses it. A build with a part that was not read, such as a remote " +
+		"base or chart, which may contain the object.",
 	Example: Example{
 		File: "kustomization.yaml",
 		Bad:  samplePatched("oven"),
@@ -23,20 +24,20 @@ var PatchUnused = &Rule{
 var (
 	selectsNothing = &Case{
 		Severity: Warning, When: "a `target` or an entry of `images`",
-		Headline:    "{what} selects nothing",
-		Consequence: "kustomize skips it with no message",
+		Headline:    "{what} matches nothing",
+		Consequence: "kustomize silently skips it",
 		Remedy:      "{advice}",
 	}
 	offerNotTaken = &Case{
-		Severity: Note, When: "a `target` with only a label or annotation selector, and nothing near it: teams keep those for objects to opt in",
+		Severity: Note, When: "a `target` with only a label or annotation selector, and no close match: teams keep these so that objects can opt in",
 		Headline:    selectsNothing.Headline,
 		Consequence: selectsNothing.Consequence,
-		Remedy:      "remove it, unless objects are yet to get the label",
+		Remedy:      "remove it, unless objects will get the label later",
 	}
 	replicasOfNothing = &Case{
 		Severity: Warning, When: "an entry of `replicas`",
 		Headline:    selectsNothing.Headline,
-		Consequence: "kustomize refuses it",
+		Consequence: "kustomize rejects it",
 		Remedy:      "{advice}",
 	}
 )

@@ -5,7 +5,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
-const pemSilence = "Markers in prose, schemas, scripts, comments, and nested files other than YAML and JSON. Dummy bodies, and shortened ones with no whole block beside them. A block whose BEGIN is commented out. PGP and age armour."
+const pemSilence = "Markers in prose, schemas, scripts, comments, and nested files other than YAML and JSON. Dummy bodies, and shortened ones with no complete block next to them. A block whose BEGIN is commented out. PGP and age armour."
 
 // pemFindings has one finding for each fault that caseOf knows, however many blocks have it.
 func pemFindings(v *value.Value, caseOf func(pem.Fault, *pem.Block) *Case) []Finding {
@@ -33,7 +33,7 @@ func pemFindings(v *value.Value, caseOf func(pem.Fault, *pem.Block) *Case) []Fin
 // unreadable says who fails on a damaged block.
 func unreadable(b *pem.Block) string {
 	if b.IsOpenSSH() {
-		return "ssh refuses the key: error in libcrypto"
+		return "ssh rejects the key: error in libcrypto"
 	}
-	return "Go and OpenSSL cannot read the block, and may skip it in a bundle without a word"
+	return "Go and OpenSSL cannot read the block, and may silently skip it in a bundle"
 }

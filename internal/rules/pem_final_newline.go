@@ -14,7 +14,7 @@ var pemFinalNewline = &Rule{
 		"its END line runs into the next BEGIN and Go silently loses both certificates. `|-` strips that newline, " +
 		"and so does `$(cat file)`. `ssh` refuses an OpenSSH key without it.",
 	Cases:   []*Case{unendedPEM, unendedSSHKey, unendedPublicKey},
-	Silent:  pemSilence + " A string in JSON that is no object, such as signed metadata or a licence, unless it is an OpenSSH key.",
+	Silent:  pemSilence + " A string in JSON that is not a Kubernetes object, such as signed metadata or a licence, unless it is an OpenSSH key.",
 	Example: Example{Bad: sampleBundle("|-", sampleCA), Good: sampleBundle("|", sampleCA)},
 	Value:   checkPEMFinalNewline,
 }
@@ -35,14 +35,14 @@ var (
 	unendedPublicKey = &Case{
 		Severity: Note, Fix: Safe, When: "the same in a public key",
 		Headline:    noLastNewline,
-		Consequence: "nothing is appended to a public key, but tools write the newline",
+		Consequence: "this is harmless for a public key, but tools normally write the newline",
 		Remedy:      "end it with a newline",
 	}
 )
 
 const (
 	noLastNewline = "has no newline after its last END line"
-	getsGlued     = "PEM that is appended to it gets glued on, and then neither block can be read"
+	getsGlued     = "if more PEM is appended, END and BEGIN share a line and neither block can be read"
 )
 
 func checkPEMFinalNewline(p *Pass, v *value.Value) {

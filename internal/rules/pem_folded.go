@@ -26,7 +26,7 @@ var (
 	foldablePEM = &Case{
 		Severity: Note, Fix: Safe, When: "a `>` block that still parses to readable PEM",
 		Headline:    "keeps PEM in a > block",
-		Consequence: "it is readable now, but an edit to its blank lines or indentation folds it",
+		Consequence: "it works now, but changing its blank lines or indentation would join its lines",
 		Remedy:      "use a | block; the value stays the same",
 	}
 )

@@ -10,8 +10,8 @@ import (
 var pemGlued = &Rule{
 	Name:    "pem-glued",
 	Summary: "An END marker with the next block on its line",
-	Why: "This is what joining PEM without a final newline gives. Go drops both blocks and reports success if any " +
-		"other certificate is left, Node trusts less without a word, and OpenSSL and Java refuse the whole bundle.",
+	Why: "This happens when PEM without a final newline is concatenated. Go drops both blocks and reports success if any other " +
+		"certificate is left, Node silently trusts fewer certificates, and OpenSSL and Java reject the whole bundle.",
 	Cases:  []*Case{gluedBlocks, gluedText},
 	Silent: pemSilence,
 	Example: Example{
@@ -25,13 +25,13 @@ var (
 	gluedBlocks = &Case{
 		Severity: Error, Fix: Safe,
 		Headline:    "has END and BEGIN on one line",
-		Consequence: "Go silently drops both blocks, and OpenSSL and Java refuse the whole bundle",
+		Consequence: "Go silently drops both blocks, and OpenSSL and Java reject the whole bundle",
 		Remedy:      "put a line break after the END marker",
 	}
 	gluedText = &Case{
 		Severity: Error, Fix: Safe,
 		Headline:    "has text glued to an END marker",
-		Consequence: "Go silently drops the block, and OpenSSL and Java refuse the whole bundle",
+		Consequence: "Go silently drops the block, and OpenSSL and Java reject the whole bundle",
 		Remedy:      "put a line break after the END marker",
 	}
 )

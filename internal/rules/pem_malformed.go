@@ -50,15 +50,15 @@ var malformations = map[pem.Fault]*Case{
 	pem.ByteOrderMark:   malformed(Safe, "has a byte order mark before a BEGIN marker", "Go, Java and ssh cannot read the block", "remove the mark"),
 	pem.IndentedMarker:  mayBeMeant(malformed(Safe, "has an indented PEM marker", "", "start each marker at the beginning of its line")),
 	pem.BlankLine:       mayBeMeant(malformed(Safe, "has a blank line inside a PEM block", "OpenSSL, curl, Python and Node cannot read the block", "remove the blank line")),
-	pem.LooseHeaders: malformed(Safe, "has an encrypted key without a blank line and then lines of 64 after its headers",
-		"OpenSSL cannot read the key", "lay the key out as OpenSSL writes it"),
-	pem.CarriageReturns: malformed(Safe, "has carriage returns that its readers do not take for line breaks", "", "end its lines with LF"),
+	pem.LooseHeaders: malformed(Safe, "has an encrypted key whose headers are not followed by a blank line and 64-character lines",
+		"OpenSSL cannot read the key", "format the key the way OpenSSL writes it"),
+	pem.CarriageReturns: malformed(Safe, "has carriage returns that PEM parsers do not treat as line breaks", "", "end its lines with LF"),
 	pem.ForeignSpace:    malformed(Safe, "has a no-break or zero-width space in a PEM block", "", "remove it"),
 	pem.KeyWhitespace:   malformed(Safe, "has white space around the markers of an OpenSSH key", "", "remove it"),
 }
 
 var (
-	cutShort = malformed(NoFix, "has a PEM block that breaks off", "", "encode the whole file on one line, with base64 -w0")
+	cutShort = malformed(NoFix, "has a truncated PEM block", "", "encode the whole file on one line, with base64 -w0")
 
 	escapedInEnv = &Case{
 		Severity: Warning, Fix: Unsafe, When: "backslash-n in an env value",

@@ -23,13 +23,13 @@ var (
 		Severity: Warning, When: "a non-empty field of a `kubernetes.io/tls` Secret with no PEM in it",
 		Headline:    "has no PEM in it",
 		Consequence: "the Secret is stored, and whatever serves TLS with it fails to load it",
-		Remedy:      "put the real PEM in, or leave the value empty",
+		Remedy:      "set it to the real PEM, or leave the value empty",
 	}
 	noPEMInCRD = &Case{
 		Severity: Warning, When: "the same in a CRD conversion `caBundle`",
 		Headline:    "has no PEM in it",
 		Consequence: "the API server does not establish the CRD, or rejects the update",
-		Remedy:      "put the real certificate in, or remove the field if a controller injects it",
+		Remedy:      "set it to the real certificate, or remove the field if a controller injects it",
 	}
 )
 

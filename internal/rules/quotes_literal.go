@@ -13,14 +13,15 @@ import (
 
 var quotesLiteral = &Rule{
 	Name:    "quotes-literal",
-	Summary: "Quotes that reach the consumer",
-	Why: "A shell takes the quotes off `--flag=\"x\"`, and splits `--flag x` in two. A container's `command` and `args` pass " +
-		"through none, so the program gets each item as it stands. A quote at the end of a plain scalar is a part of its value " +
-		"too.",
+	Summary: "Quotes that become part of a value or an argument",
+	Why: "A shell removes the quotes from `--flag=\"x\"`, and splits `--flag x` in two. A container's `command` and `args` do " +
+		"not go through a shell, so the program gets each item exactly as written. A quote at the end of an unquoted YAML value " +
+		"is also part of the value.",
 	Cases: []*Case{quotedFlag, spacedFlag, spacedValue, loneQuote},
-	Silent: "A command line with a shell or a script in it. With no `command` the entrypoint may be a shell, so only a list of " +
-		"flags counts, whose value would need no quotes there either. Lists in double quotes, which Go's flag parsers read as " +
-		"CSV. The value of the flag before. Quotes around a script or a placeholder. Envoy, which splits at the space. Inches and apostrophes in prose, and passwords with other punctuation.",
+	Silent: "A command line that runs a shell or a script. With no `command`, the entrypoint may be a shell, so only a list of " +
+		"flags is checked, and only values that would need no quotes in a shell. Lists in double quotes, which Go's flag " +
+		"parsers read as CSV. An item that is the value of the previous flag. Quotes around a script or a placeholder. Envoy, " +
+		"which splits at the space. Inch marks and apostrophes in prose, and passwords with other punctuation.",
 	Example:  Example{Bad: sampleContainer("command: [/bin/kiln]\nargs:\n- --users=\"/etc/users\""), Good: sampleContainer("command: [/bin/kiln]\nargs:\n- --users=/etc/users")},
 	Document: checkQuotesLiteral,
 }
@@ -29,11 +30,11 @@ var (
 	quotedFlag = &Case{
 		Severity: Warning, Fix: Unsafe, When: "`--flag=\"x\"` as one item, where no shell runs",
 		Headline:    "has quotes around the value of a flag",
-		Consequence: "no shell runs, so the program gets the quotes as a part of the value",
+		Consequence: "no shell runs, so the program gets the quotes as part of the value",
 		Remedy:      "remove the quotes",
 	}
 	spacedFlag = &Case{
-		Severity: Warning, When: "`--flag x` as one item, where `command` is no shell",
+		Severity: Warning, When: "`--flag x` as one item, where `command` is not a shell",
 		Headline:    "has a flag and its value in one item",
 		Consequence: "no shell splits it, so the program gets one unknown flag with a space in it",
 		Remedy:      "join them with =, or make two items",
@@ -41,13 +42,13 @@ var (
 	spacedValue = &Case{
 		Severity: Warning, Fix: Unsafe, When: "`--flag= x` as one item",
 		Headline:    "has a space after the = of a flag",
-		Consequence: "the program gets the space as a part of the value",
+		Consequence: "the program gets the space as part of the value",
 		Remedy:      "remove the space",
 	}
 	loneQuote = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a plain scalar that ends in an unmatched quote",
-		Headline:    "ends in a quote that nothing opens",
-		Consequence: "its consumer gets the quote as a part of the value",
+		Headline:    "ends in an unmatched quote",
+		Consequence: "its consumer gets the quote as part of the value",
 		Remedy:      "remove the quote",
 	}
 )

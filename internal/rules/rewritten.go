@@ -12,14 +12,14 @@ import (
 
 var (
 	changedByFlux = &Case{
-		Severity: Warning, Fix: Unsafe, AsWritten: true, When: "a number such as `1.10` in the kustomization at Flux's own path",
+		Severity: Warning, Fix: Unsafe, AsWritten: true, When: "a number such as `1.10` in the kustomization that Flux's `path` points to",
 		Headline:    "is read as a number, where a string is needed",
 		Consequence: "Flux writes it as {reading}",
 		Remedy:      "quote it, which changes what is deployed",
 	}
 	stringByFlux = &Case{
 		Severity: Note, Fix: Safe, AsWritten: true, When: "any other number or boolean there",
-		Headline:    "is read as {reading}, and is a string only to Flux",
+		Headline:    "is read as {reading}; only Flux converts it to a string",
 		Consequence: "kustomize build rejects it",
 		Remedy:      "quote it",
 	}

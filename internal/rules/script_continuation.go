@@ -14,9 +14,10 @@ var scriptContinuation = &Rule{
 		"YAML has folded the break into a space, it escapes that space instead. And `>` does not fold a line that " +
 		"is indented further, so the shell runs its flag as a command.",
 	Cases: []*Case{spaceAfterBackslash, foldedBackslash, strayFlag},
-	Silent: "Text that is not known to be a shell script: only the argument of `sh -c` and the like counts, a " +
-		"Secret or ConfigMap entry named `*.sh`, and an entry or a `script` field with a shell's `#!` line. Quotes, comments and here-documents. " +
-		"An escaped space within a line. A script that bash could not parse, or of over 128 KiB or 10,000 opening brackets.",
+	Silent: "Text that is not known to be a shell script. Only these are checked: the argument of `sh -c` or similar, a Secret or " +
+		"ConfigMap entry named `*.sh`, and an entry or a `script` field with a shell's `#!` line. Quotes, comments and " +
+		"here-documents. An escaped space within a line. A script that bash could not parse, or that has over 128 KiB or 10,000 " +
+		"opening brackets.",
 	Example: Example{Bad: samplePod(">-", "\\\n  --heat 1200"), Good: samplePod("|-", "\\\n  --heat 1200")},
 	Value:   checkScriptContinuation,
 }
@@ -31,14 +32,14 @@ var (
 	foldedBackslash = &Case{
 		Severity: Warning, Fix: Unsafe,
 		Headline:    "has a backslash that YAML folds into its next line",
-		Consequence: "the backslash escapes a space, which becomes a part of the next argument",
+		Consequence: "the backslash escapes a space, which becomes part of the next argument",
 		Remedy:      "use a | block",
 	}
 	strayFlag = &Case{
 		Severity: Warning, Fix: Unsafe,
 		Headline:    "has a flag that > leaves on a line of its own",
 		Consequence: "the shell runs the flag as a command",
-		Remedy:      "join it to its command, by indenting all lines alike",
+		Remedy:      "indent all lines equally, so that the flag joins its command",
 	}
 )
 

@@ -13,13 +13,13 @@ import (
 
 var sopsMismatch = &Rule{
 	Name:    "sops-mismatch",
-	Summary: "A secret that SOPS should have encrypted and has not, or that nothing decrypts",
-	Why: "A value that is added to an encrypted file by hand is in git in the clear, and SOPS then refuses the whole file. A " +
-		"Secret that was never encrypted applies cleanly, and so goes unnoticed. Without `decryption`, Flux applies nothing of " +
-		"an encrypted Secret's unit.",
+	Summary: "A secret that should be encrypted with SOPS but is not, or that is never decrypted",
+	Why: "A value added to an encrypted file by hand is committed in plain text, and SOPS then rejects the whole file. A Secret " +
+		"that was never encrypted applies cleanly, so nobody notices. Without `decryption`, Flux applies nothing from a " +
+		"Kustomization that has an encrypted Secret.",
 	Cases: []*Case{clearInEncrypted, neverEncrypted, notDecrypted},
-	Silent: "Empty values and placeholders. A file whose comments say what is encrypted. Under a rule of `.sops.yaml` that takes " +
-		"every YAML file, a Secret with no key that names a credential.",
+	Silent: "Empty values and placeholders. A file that uses comments to mark what is encrypted. A Secret with no key named like a " +
+		"credential, if the `.sops.yaml` rule matches every YAML file.",
 	Example:   Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
 	Document:  checkEncryption,
 	AsWritten: true,
@@ -28,21 +28,21 @@ var sopsMismatch = &Rule{
 
 var (
 	clearInEncrypted = &Case{
-		Severity: Error, When: "a clear value where the file's own `sops` block says that it is encrypted",
-		Headline:    "is in the clear in a file that SOPS has encrypted",
-		Consequence: "SOPS cannot decrypt the file, and git would keep the value",
-		Remedy:      "take it out, and add it with sops edit",
+		Severity: Error, When: "a plain-text value that the file's `sops` block says should be encrypted",
+		Headline:    "is plain text in a SOPS-encrypted file",
+		Consequence: "SOPS cannot decrypt the file, and the value would stay in git history",
+		Remedy:      "remove it, and add it again with sops edit",
 	}
 	neverEncrypted = &Case{
 		Severity: Error, When: "a Secret that `.sops.yaml` covers, and that is not encrypted",
 		Headline:    "is not encrypted, though {settings} covers this file",
-		Consequence: "git would keep the secret in the clear",
+		Consequence: "the secret would stay in git history as plain text",
 		Remedy:      "run sops encrypt --in-place on the file",
 	}
 	notDecrypted = &Case{
-		Severity: Warning, When: "a Kustomization of Flux that deploys an encrypted object, and has no `decryption`",
-		Headline:    "has no decryption, and deploys the encrypted {object}",
-		Consequence: "Flux refuses the object, or applies its ciphertext",
+		Severity: Warning, When: "a Flux Kustomization that deploys an encrypted object, and has no `decryption`",
+		Headline:    "has no decryption, but deploys the encrypted {object}",
+		Consequence: "Flux rejects the object, or applies its ciphertext",
 		Remedy:      "add spec.decryption",
 	}
 )

@@ -3,14 +3,15 @@ package rules
 // TemplateEscaping is raised by probing a chart.
 var TemplateEscaping = &Rule{
 	Name:    "template-escaping",
-	Summary: "A chart that changes a password or an env value on its way",
-	Why: "Helm pastes a value into text, and YAML reads it afterwards. Without `quote`, a password that starts with `#` is a comment, " +
-		"and one of digits is a number. Between quotes written by hand, `\\n` is a line break. The chart's defaults show none of it, " +
-		"and for most such values Helm reports no error.",
+	Summary: "A chart template that corrupts some passwords or env values",
+	Why: "Helm inserts a value as text, and the result is then parsed as YAML. Without `quote`, a password that starts with `#` " +
+		"becomes a comment, and one made of digits becomes a number. Between hand-written quotes, `\\n` becomes a line break. " +
+		"The chart's defaults do not show the problem, and for most such values Helm reports no error.",
 	Cases: []*Case{Unquoted, QuotedByHand, UnescapedInURL, AddedSpace, UnindentedPEM},
-	Silent: "Names, ports, paths and other inputs with a harmless alphabet. A key whose default is or spells a boolean, a number or a structure, " +
-		"or whose schema has a pattern. A value that only `: ` or ` #` would break. Files in other syntaxes than YAML and JSON, and shell scripts. " +
-		"A value that the template changes on purpose. Inputs that the probe did not reach, and vendored dependencies.",
+	Silent: "Names, ports, paths and other inputs that only use harmless characters. A key whose default is, or looks like, a " +
+		"boolean, a number or a structure, or whose schema has a pattern. A value that only `: ` or ` #` would break. Files in " +
+		"formats other than YAML and JSON, and shell scripts. A value that the template changes on purpose. Inputs that could " +
+		"not be probed with test values, and vendored dependencies.",
 	Example: Example{
 		File: sampleTemplate,
 		Bad:  sampleObject("Secret", "stringData:\n  password: {{ .Values.password }}\n"),
@@ -30,23 +31,23 @@ var (
 		Severity: Warning, Fix: Unsafe, When: "the same between quotes that the template writes, or with `squote`, in embedded YAML and JSON too",
 		Headline:    "is printed into {syntax} between quotes, with no escaping",
 		Consequence: whatArrives,
-		Remedy:      "let quote write the quotes",
+		Remedy:      "remove the hand-written quotes, and pipe the value through quote",
 	}
 	UnescapedInURL = &Case{
-		Severity: Warning, Fix: Unsafe, When: "a password in a URL, with no escaping, or with the `+` that `urlquery` makes of a space",
-		Headline:    "is not escaped as a URL needs",
+		Severity: Warning, Fix: Unsafe, When: "a password in a URL, with no escaping, or with only `urlquery`, which turns a space into `+`",
+		Headline:    "is not escaped correctly for a URL",
 		Consequence: whatArrives,
 		Remedy:      `pipe it through urlquery | replace "+" "%20"`,
 	}
 	AddedSpace = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a password that gains a newline, as under `|`",
-		Headline:    "gains white space from the template",
+		Headline:    "gets extra white space from the template",
 		Consequence: whatArrives + ", so a login or a comparison fails",
 		Remedy:      "print it with quote, or in a |- block",
 	}
 	UnindentedPEM = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a certificate whose lines are neither indented nor quoted",
-		Headline:    "is printed as if it had one line",
+		Headline:    "is printed as if it were a single line",
 		Consequence: whatArrives,
 		Remedy:      "pipe it through quote, or through nindent in a | block",
 	}

@@ -14,7 +14,7 @@ var textFolded = &Rule{
 		"swallows the line after it, and two settings become one.",
 	Cases: []*Case{foldedShebang, foldedComment, foldedEntries},
 	Silent: "Long lines that a serialiser has wrapped. Lines that end in `,`, `;` or a backslash. Prose, flags and other values " +
-		"that are no file. PEM and JSON have rules of their own.",
+		"that are not files. PEM and JSON, which have their own rules.",
 	Example: Example{Bad: sampleConfigMap("run.sh: >\n    #!/bin/sh\n    fire"), Good: sampleConfigMap("run.sh: |\n    #!/bin/sh\n    fire")},
 	Value:   checkTextFolded,
 }
@@ -22,19 +22,19 @@ var textFolded = &Rule{
 var (
 	foldedShebang = &Case{
 		Severity: Error, Fix: Unsafe, When: "a `#!` line with a line right after it",
-		Headline:    "is a script whose #! line > joins with the next",
-		Consequence: "the commands become a part of that line, and never run",
+		Headline:    "is a script in a > block, which joins its #! line with the next line",
+		Consequence: "the commands become part of that line, and never run",
 		Remedy:      "use a | block",
 	}
 	foldedComment = &Case{
-		Severity: Warning, Fix: Unsafe, When: "a comment and the line after it, in a script, in YAML, or in an entry that is named as a file",
-		Headline:    "has a comment that > joins with the next line",
-		Consequence: "that line becomes a part of the comment",
+		Severity: Warning, Fix: Unsafe, When: "a comment and the line after it, in a script, in YAML, or in an entry that is named like a file",
+		Headline:    "is in a > block, which joins a comment with the next line",
+		Consequence: "that line becomes part of the comment",
 		Remedy:      "use a | block",
 	}
 	foldedEntries = &Case{
-		Severity: Warning, Fix: Unsafe, When: "entries of YAML or `KEY=value`, in YAML or an entry that is named as a file",
-		Headline:    "has entries that > joins into one line",
+		Severity: Warning, Fix: Unsafe, When: "entries of YAML or `KEY=value`, in YAML or an entry that is named like a file",
+		Headline:    "is in a > block, which joins its entries into one line",
 		Consequence: "its consumer gets one entry where several were meant",
 		Remedy:      "use a | block",
 	}

@@ -13,8 +13,9 @@ var textTrailingSpace = &Rule{
 	Summary: "A space before a line break in a ConfigMap value",
 	Why: "The YAML writer in kubectl will not use a block for such text. `kubectl get -o yaml` and `kubectl edit` " +
 		"then show the whole file as one quoted line full of `\\n`.",
-	Cases:  []*Case{trailingSpace},
-	Silent: "Markdown, where two spaces are a line break. A space after a backslash, which is `script-continuation`'s. Secrets and binary data.",
+	Cases: []*Case{trailingSpace},
+	Silent: "Markdown, where two spaces are a line break. A space after a backslash, which `script-continuation` reports. Secrets " +
+		"and binary data.",
 	Example: Example{
 		Bad:  sampleConfigMap(`app.ini: "heat = 1200 \nsoak = 20\n"`),
 		Good: sampleConfigMap(`app.ini: "heat = 1200\nsoak = 20\n"`),

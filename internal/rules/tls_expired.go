@@ -10,9 +10,10 @@ import (
 var tlsExpired = &Rule{
 	Name:    "tls-expired",
 	Summary: "A certificate that has expired",
-	Why:     "Clients refuse it. It is only a note, since the clock must not fail a commit that has nothing to do with it.",
+	Why: "Clients reject an expired certificate. This is only a note, so that the passing of time never fails an unrelated " +
+		"commit.",
 	Cases:   []*Case{expiredLeaf, expiredBundle},
-	Silent:  "A bundle with one valid certificate. Certificates in any other place.",
+	Silent:  "A bundle with at least one valid certificate. Certificates anywhere else.",
 	Example: Example{Bad: sampleTLS(SampleExpired, SampleKey), Good: sampleTLS(SampleLeaf, SampleKey)},
 	Value:   checkTLSExpired,
 }
@@ -21,14 +22,14 @@ var (
 	expiredLeaf = &Case{
 		Severity: Note, When: "the first certificate of a TLS Secret or a Route",
 		Headline:    "has a certificate that expired on {date}",
-		Consequence: "clients refuse the server",
+		Consequence: "clients reject the server's certificate",
 		Remedy:      "renew it",
 	}
 	expiredBundle = &Case{
 		Severity: Note, When: "all certificates of a `caBundle`",
 		Headline:    "has only expired certificates, the last on {date}",
-		Consequence: "no server is trusted through it",
-		Remedy:      "renew the authority",
+		Consequence: "it cannot verify any server",
+		Remedy:      "renew the CA certificate",
 	}
 )
 

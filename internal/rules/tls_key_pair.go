@@ -22,14 +22,14 @@ var tlsKeyPair = &Rule{
 }
 
 func refusedPair(headline, remedy string) *Case {
-	return &Case{Severity: Error, When: "a `tls.key` that " + headline, Headline: headline, Consequence: "TLS servers refuse the pair", Remedy: remedy}
+	return &Case{Severity: Error, When: "a `tls.key` that " + headline, Headline: headline, Consequence: "TLS servers reject the pair", Remedy: remedy}
 }
 
 var (
 	otherKey         = refusedPair("is not the key of any certificate in tls.crt", "use the key that the certificate was issued for")
 	wrongOrder       = refusedPair("matches a later certificate in tls.crt, not the first", "put the server's certificate first, and its issuers after it")
 	swappedPair      = refusedPair("holds the certificate, and tls.crt holds the key", "swap the two values")
-	certificateTwice = refusedPair("holds a certificate and no key", "put the certificate's private key in")
+	certificateTwice = refusedPair("holds a certificate and no key", "replace it with the certificate's private key")
 	keyAlsoInChain   = refusedPair("has no certificate to match: tls.crt holds a key too", "put the certificate in tls.crt")
 )
 

@@ -8,11 +8,11 @@ import (
 var tlsUnusable = &Rule{
 	Name:    "tls-unusable",
 	Summary: "A certificate or key that no TLS server can use",
-	Why: "The API server stores any PEM in a TLS Secret or a Route. The ingress controller has no passphrase to ask for, and " +
-		"cannot serve a signing request, so it falls back to its default certificate.",
+	Why: "The API server accepts any PEM in a TLS Secret or a Route. The ingress controller cannot ask for a passphrase or serve " +
+		"a signing request, so it falls back to its default certificate.",
 	Cases: []*Case{lockedKey, requestForCertificate, unreadableCertificate},
-	Silent: "Secrets of other types, whose program may have the passphrase. Dummies, and damaged PEM, which has rules of its own. A " +
-		"certificate that only Go refuses.",
+	Silent: "Secrets of other types, since the program that reads them may have the passphrase. Dummy values. Damaged PEM, which " +
+		"has its own rules. A certificate that only Go rejects.",
 	Example: Example{Bad: sampleTLS(SampleRequest, SampleKey), Good: sampleTLS(SampleLeaf, SampleKey)},
 	Value:   checkTLSUnusable,
 }
@@ -32,8 +32,8 @@ var (
 	}
 	unreadableCertificate = &Case{
 		Severity: Error, When: "a certificate that neither Go nor OpenSSL would read",
-		Headline:    "has a CERTIFICATE block that holds something else",
-		Consequence: "neither Go nor OpenSSL reads it",
+		Headline:    "has a CERTIFICATE block that does not contain a valid certificate",
+		Consequence: "neither Go nor OpenSSL can read it",
 		Remedy:      "use the certificate as it was issued",
 	}
 )

@@ -19,8 +19,8 @@ var valueEncoding = &Rule{
 		"as base64. A PEM body pasted without its markers arrives as raw DER. A word such as `postgres` happens to be " +
 		"base64, and arrives as six bytes of junk.",
 	Cases: []*Case{encodedTwice, needlesslyEncoded, bareBody, neverEncoded, binaryInEnv},
-	Silent: "Fields that are not named as a certificate or a key, where encoding twice is often meant. Values that decode to text. Unless they are " +
-		"used as a variable: digits, hex, capitals only, and fillers such as `xxxx`.",
+	Silent: "Fields that are not named like a certificate or a key, where double encoding is often intended. Values that decode to " +
+		"text. Digits, hex, all capitals and fillers such as `xxxx`, unless they are used as an env variable.",
 	Example: Example{Bad: sampleSecret("username: postgres"), Good: sampleSecret("username: cG9zdGdyZXM=")},
 	Value:   checkValueEncoding,
 }
@@ -45,15 +45,15 @@ var (
 		Remedy:      "use the whole PEM text",
 	}
 	neverEncoded = &Case{
-		Severity: Warning, Fix: Unsafe, When: "Secret `data` that reads as a plain word and decodes to junk",
+		Severity: Warning, Fix: Unsafe, When: "Secret `data` that looks like a plain word and decodes to garbage",
 		Headline:    "reads as a plain word that was never encoded",
-		Consequence: "Kubernetes decodes it all the same, and its consumer gets junk bytes",
+		Consequence: "Kubernetes decodes it anyway, and its consumer gets garbage",
 		Remedy:      "encode it, or move it to stringData",
 	}
 	binaryInEnv = &Case{
-		Severity: Warning, Fix: Unsafe, When: "Secret `data` that is no text, where its build uses it as an env variable",
-		Headline:    "decodes to bytes that are no text, and is used as an env variable",
-		Consequence: "the container gets junk, or fails to start",
+		Severity: Warning, Fix: Unsafe, When: "Secret `data` that is not text, where its build uses it as an env variable",
+		Headline:    "decodes to binary data, but is used as an env variable",
+		Consequence: "the container gets garbage, or fails to start",
 		Remedy:      "if the base64 itself is the secret, encode it once more",
 	}
 )

@@ -26,13 +26,13 @@ var (
 	invisibleInWord = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a BOM, a zero-width or a no-break space in an otherwise ASCII word",
 		Headline:    "has {character} in it",
-		Consequence: "it looks like the plain word and does not equal it",
+		Consequence: "it looks like the same text without that character, but does not match it",
 		Remedy:      "remove the character",
 	}
 	scriptWithCRLF = &Case{
 		Severity: Warning, Fix: Unsafe,
 		Headline:    "is a script with CRLF line endings",
-		Consequence: "the CR becomes a part of the interpreter's name and of each line's last word",
+		Consequence: "the CR becomes part of the interpreter's name and of each line's last word",
 		Remedy:      "save the script with LF and no byte order mark",
 	}
 	scriptWithBOM = &Case{

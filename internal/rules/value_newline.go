@@ -16,21 +16,23 @@ var valueNewline = &Rule{
 	Why: "`echo secret | base64` encodes the newline that `echo` adds, a `|` block keeps its last one, and so does an editor " +
 		"that saves a generator's file. Kubernetes delivers it, and the login or the lookup fails with a value that looks right.",
 	Cases: []*Case{trailingNewline, encodedNewline, newlineInFile, trailingBlank},
-	Silent: "Binary data, JSON, placeholders, and anything with a second line. Flags, patterns, expressions, age keys and lists. Keys that name a file: " +
-		"`htpasswd`, or any with an extension, such as `app.ini`, unless that reads as a setting, as in `db.host`. Words that read as a line of a file, such as `a=b`. Annotations that hold prose or a snippet. ConfigMaps.",
+	Silent: "Binary data, JSON, placeholders, and anything with a second line. Flags, patterns, expressions, age keys and lists. " +
+		"Keys that name a file: `htpasswd`, or any key with an extension, such as `app.ini`, unless it looks like a setting, " +
+		"such as `db.host`. Values that look like a line of a file, such as `a=b`. Annotations that hold prose or a snippet. " +
+		"ConfigMaps.",
 	Example: Example{Bad: sampleSecret("password: c3RvbmV3YXJlCg=="), Good: sampleSecret("password: c3RvbmV3YXJl")},
 	Value:   checkValueNewline,
 }
 
 var (
 	trailingNewline = &Case{
-		Severity: Warning, Fix: Unsafe, When: "one word and then LF or CRLF, in a Secret, an annotation or an env value. Under a credential's name, any one line, in Helm values and an ExternalSecret's template too",
+		Severity: Warning, Fix: Unsafe, When: "one word followed by LF or CRLF, in a Secret, an annotation or an env value. For a key named like a credential, any single line, also in Helm values and an ExternalSecret's template",
 		Headline:    "ends in a newline",
 		Consequence: loginFails,
 		Remedy:      "remove the newline",
 	}
 	encodedNewline = &Case{
-		Severity: Warning, Fix: Unsafe, When: "the same under base64, also in a Docker `auth`",
+		Severity: Warning, Fix: Unsafe, When: "the same inside base64, also in a Docker `auth`",
 		Headline:    "decodes to a value that ends in a newline",
 		Consequence: loginFails,
 		Remedy:      "encode it with printf %s, not echo",
@@ -41,17 +43,17 @@ var (
 		Severity: Warning, Fix: Unsafe, When: "the same in a generator's file",
 		Headline:    "ends in a newline",
 		Consequence: loginFails,
-		Remedy:      "remove the newline, and exclude the file from end-of-file-fixer and the like, which put it back",
+		Remedy:      "remove the newline, and exclude the file from tools such as end-of-file-fixer, which add it back",
 	}
 	trailingBlank = &Case{
-		Severity: Warning, Fix: Unsafe, When: "a space at the end, under a credential's name",
+		Severity: Warning, Fix: Unsafe, When: "a trailing space, for a key named like a credential",
 		Headline:    "ends in a space",
-		Consequence: "its consumer gets the space as a part of the value, so a login or a comparison fails",
+		Consequence: "its consumer gets the space as part of the value, so a login or a comparison fails",
 		Remedy:      "remove the space",
 	}
 )
 
-const loginFails = "its consumer gets the newline as a part of the value, so a login or a comparison fails"
+const loginFails = "its consumer gets the newline as part of the value, so a login or a comparison fails"
 
 func checkValueNewline(p *Pass, v *value.Value) {
 	if !v.Delivered || !text.Is(v.Text, len(v.Text)-1, "\n ") {

@@ -14,9 +14,9 @@ import (
 
 var valueRetyped = &Rule{
 	Name:    "value-retyped",
-	Summary: "Plain text that changes when it is parsed",
+	Summary: "An unquoted value that changes when it is parsed",
 	Why: "Helm reads `2.20` as 2.2, `015` as 13 and `1e3` as 1000 before any template can quote it. kubectl stores the key `on` " +
-		"as `true`, and kustomize writes a date as a time. All of it applies cleanly.",
+		"as `true`, and kustomize rewrites a date as a timestamp. None of these causes an error on apply.",
 	Cases: []*Case{changedByHelm, longInteger, changedKey, changedDate, dateInLabel},
 	Silent: "Values that print as they were typed, such as `2.19`. Other numbers in Helm values, such as `0.50`, and quantities. " +
 		"Defaults are only known for a chart in the repository, or one that has been pulled.",
@@ -26,7 +26,7 @@ var valueRetyped = &Rule{
 
 var (
 	changedByHelm = &Case{
-		Severity: Warning, Fix: Unsafe, When: "in Helm values, a tag, a version or an account that changes, or such an override of a default that is a string",
+		Severity: Warning, Fix: Unsafe, When: "in Helm values, a tag, a version or an account ID that changes when parsed, or any such value whose default is a string",
 		Headline:    "is not read as a string",
 		Consequence: "Helm reads this as {reading}",
 		Remedy:      "quote it",
@@ -45,13 +45,13 @@ var (
 	}
 	changedDate = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a date in a file that kustomize builds",
-		Headline:    "is a date to YAML",
+		Headline:    "is read as a date, not a string",
 		Consequence: "kustomize writes it as {reading}",
 		Remedy:      "quote it",
 	}
 	dateInLabel = &Case{
 		Severity: Error, Fix: Unsafe, When: "the same in a label or a selector",
-		Headline:    "is a date to YAML",
+		Headline:    "is read as a date, not a string",
 		Consequence: "kustomize writes it as {reading}, and the API server rejects that as a label",
 		Remedy:      "quote it",
 	}
@@ -87,7 +87,7 @@ func checkValueRetyped(p *Pass, f *value.Field) {
 			c = dateInLabel
 		}
 		via, _ := p.Deployed.Kustomized()
-		quote(c, f.Value, p.shown(f.Value, n.Kustomized(), "a time, with T00:00:00Z after it"), via...)
+		quote(c, f.Value, p.shown(f.Value, n.Kustomized(), "a timestamp ending in T00:00:00Z"), via...)
 	}
 }
 

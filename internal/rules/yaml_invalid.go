@@ -7,11 +7,12 @@ import (
 
 var yamlInvalid = &Rule{
 	Name:    "yaml-invalid",
-	Summary: "YAML in a string that does not parse",
-	Why: "To kubectl and to every schema it is only a string, so it applies cleanly. " +
-		"The failure comes later, in Argo CD, in kustomize, or in the program that reads the file.",
-	Cases:  []*Case{brokenYAML, brokenYAMLFile},
-	Silent: "Text with template actions, unless none can explain the fault in an ExternalSecret. A placeholder where it fails, in any delimiters. Binary data. Other strings, whatever they look like.",
+	Summary: "Embedded YAML that does not parse",
+	Why: "kubectl and schema validators see only a string, so the manifest applies cleanly. The failure comes later, in Argo CD, " +
+		"in kustomize, or in the program that reads the file.",
+	Cases: []*Case{brokenYAML, brokenYAMLFile},
+	Silent: "Text with template actions, except in an ExternalSecret where no action can explain the error. An error at a " +
+		"placeholder, whatever its delimiters. Binary data. All other strings, even if they look like YAML.",
 	Example: Example{
 		Bad:  sampleConfigMap("app.yaml: |\n    oven:\n      heat: 1200\n     soak: 20"),
 		Good: sampleConfigMap("app.yaml: |\n    oven:\n      heat: 1200\n      soak: 20"),
@@ -21,7 +22,7 @@ var yamlInvalid = &Rule{
 
 var (
 	brokenYAML = &Case{
-		Severity: Error, When: "Argo CD's `helm.values`, a `patch` of kustomize or Flux, `mapRoles` and `mapUsers` of `aws-auth`, `JCasC.configScripts`, `#cloud-config`, or a `yaml` field of the settings",
+		Severity: Error, When: "Argo CD's `helm.values`, a `patch` of kustomize or Flux, `mapRoles` and `mapUsers` of `aws-auth`, `JCasC.configScripts`, `#cloud-config`, or a field declared as `yaml` in the settings",
 		Headline:    "is not valid YAML: {reason}",
 		Consequence: "the tool that reads it fails, though the manifest applies",
 		Remedy:      "{advice}",
@@ -29,7 +30,7 @@ var (
 	brokenYAMLFile = &Case{
 		Severity: Warning, When: "an entry of a Secret, a ConfigMap, a generator or an ExternalSecret's template, named `*.yaml` or `*.yml`",
 		Headline:    "is not valid YAML: {reason}",
-		Consequence: "it is stored as it is, and the program that reads it fails",
+		Consequence: "it is stored unchanged, and the program that reads it fails",
 		Remedy:      "{advice}",
 	}
 )

@@ -26,7 +26,7 @@ func (w *walker) holdDecoded(v *Value) {
 	w.hold(v, &Value{Text: v.Base64.Decoded, Link: base64Link{v}, Layer: Base64}, true)
 }
 
-var errNotEncodable = errors.New("the repaired value cannot be written as this base64 is")
+var errNotEncodable = errors.New("the repaired value cannot be written in the same base64 layout")
 
 // base64Link leads out of the base64 that a value is.
 type base64Link struct{ outer *Value }

@@ -20,7 +20,7 @@ func (file *File) Decode() (lock, err error) {
 	generated := file.IsGenerated()
 	if IsUTF16(file.Text) {
 		if generated {
-			return nil, errors.New("UTF-16, which kustomize takes for binary data")
+			return nil, errors.New("UTF-16, which kustomize treats as binary data")
 		}
 		lock = errUTF16
 		file.Text, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(file.Text)

@@ -46,7 +46,7 @@ func literalValue(literal string) (text.Span, bool) {
 	return span, true
 }
 
-var errQuotesLost = errors.New("kustomize would take the quotes off the repaired value")
+var errQuotesLost = errors.New("kustomize would strip the quotes from the repaired value")
 
 // literalLink leads out of the value in KEY=value.
 type literalLink struct {

@@ -14,7 +14,7 @@ const (
 )
 
 // ErrTooDeep is why a Document is TooDeep.
-var ErrTooDeep = fmt.Errorf("a value is nested past the limit of %d layers of base64 and JSON, or %d of YAML", maxEncodings, maxYAML)
+var ErrTooDeep = fmt.Errorf("a value is nested beyond the limit of %d layers of base64 and JSON, or %d of YAML", maxEncodings, maxYAML)
 
 func (v *Value) isTooDeep() bool {
 	encodings, documents := 0, 0

@@ -28,19 +28,19 @@ func (c checkout) byEvent() (comparison, error) {
 	case e.PullRequest.Head.SHA != "":
 		return c.pullRequest()
 	case e.Name == "push" && namesNothing(e.Before):
-		return comparison{}, errors.New("the push made a new branch or tag, which has no earlier commit")
+		return comparison{}, errors.New("the push created a new branch or tag, which has no earlier commit")
 	case e.Name == "push":
 		return c.against(e.Before)
 	case e.Name == "merge_group":
 		return c.against(e.MergeGroup.Base)
 	}
-	return comparison{}, fmt.Errorf("the event %q names no commit to compare with", c.event.Name)
+	return comparison{}, fmt.Errorf("the event %q has no commit to compare with", c.event.Name)
 }
 
 // against compares tree with tree, which needs no common history and so holds for a force push too.
 func (c checkout) against(base string) (comparison, error) {
 	if base == c.head {
-		return comparison{}, errors.New("the checkout is of the base, not of the change")
+		return comparison{}, errors.New("the base commit is checked out instead of the change")
 	}
 	return comparison{base, c.head, c.head}, c.fetch(base)
 }

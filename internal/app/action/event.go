@@ -24,8 +24,8 @@ type Event struct {
 	} `json:"pull_request"`
 }
 
-var errTargetEvent = errors.New("pull_request_target is declined: it checks out the default branch, so the pull request's files " +
-	"would pass unread, and checking them out would put a fork's content beside a token that can write. " +
+var errTargetEvent = errors.New("pull_request_target is not supported: it checks out the default branch, so the pull request's files " +
+	"would not be checked, and checking them out would expose a token with write access to a fork's content. " +
 	"Use pull_request, where annotations and the summary work for forks too")
 
 // ReadEvent reads the event from the runner's variables. Outside a runner it has no name.

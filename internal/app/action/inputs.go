@@ -28,7 +28,7 @@ func ReadInputs(getenv func(string) string) (*Inputs, error) {
 	flag := func(name, usual string) bool {
 		value := strings.ToLower(cmp.Or(get(name), usual))
 		if value != "true" && value != "false" {
-			err = cmp.Or(err, BadInput(name, fmt.Errorf("%q is neither true nor false", get(name))))
+			err = cmp.Or(err, BadInput(name, fmt.Errorf("%q must be true or false", get(name))))
 		}
 		return value == "true"
 	}

@@ -120,14 +120,14 @@ func (s *Scope) compare(c comparison) error {
 // NoteUnfetched adds to the notice if a partial clone could not get a file that the check wanted.
 func (s *Scope) NoteUnfetched() {
 	if s.repo != nil && s.repo.FetchFailure() != nil {
-		s.Notice = fmt.Sprintf("Some files are not in this partial clone, and could not be fetched (%v). Those on disk are read from there, and the rest are skipped.", s.repo.FetchFailure())
+		s.Notice = fmt.Sprintf("Some files are not in this partial clone, and could not be fetched (%v). Those on disk are read from disk, and the rest are skipped.", s.repo.FetchFailure())
 	}
 }
 
 func (s *Scope) everything(in *Inputs, reason error) *Scope {
 	s.Notice = fmt.Sprintf("Every file is checked, not only the changed ones: %v.", reason)
 	if in.OnlyNew {
-		s.Notice += " With no base to tell old findings from new, only-new drops none."
+		s.Notice += " There is no base to compare with, so only-new reports all findings."
 	}
 	return s
 }

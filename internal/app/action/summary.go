@@ -54,8 +54,8 @@ func (r *Run) summary(limit int) string {
 	if r.Scope.Notice != "" {
 		p.add(paragraph(prose(r.Scope.Notice)))
 	}
-	p.add(r.advice(rules.Safe, "To make the safe fixes"))
-	p.add(r.advice(rules.Unsafe, "To make the fixes that change what a consumer receives, along with any safe ones"))
+	p.add(r.advice(rules.Safe, "To apply the safe fixes"))
+	p.add(r.advice(rules.Unsafe, "To apply the fixes that change what a consumer receives, along with any safe ones"))
 
 	place := func(file string) string { return report.FromRoot(r.Result, file) }
 	var failures, findings, repairs, skips []string
@@ -76,7 +76,7 @@ func (r *Run) summary(limit int) string {
 	p.table("Repaired in the work tree", []string{"File", "Fixes"}, repairs)
 	p.table("Skipped", []string{"File", "Reason"}, skips)
 	if p.leftOut > 0 && limit >= closingRoom {
-		p.WriteString(paragraph("A summary holds 1 MiB, which leaves out " + text.Count(p.leftOut, "row") + ". The log has every error and warning."))
+		p.WriteString(paragraph("A job summary is limited to 1 MiB, so this one leaves out " + text.Count(p.leftOut, "row") + ". The log has every error and warning."))
 	}
 	return p.String()
 }

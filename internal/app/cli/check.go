@@ -57,17 +57,17 @@ Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes; with -, write the fixed stream to stdout")
-	flags.BoolVar(&f.unsafe, "unsafe-fixes", false, "with --fix or --diff, also change what a consumer receives")
+	flags.BoolVar(&f.unsafe, "unsafe-fixes", false, "with --fix or --diff, include fixes that change the deployed value")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff and write nothing")
-	flags.BoolVar(&f.staged, "staged", false, "check what is staged, as it stands in the index")
+	flags.BoolVar(&f.staged, "staged", false, "check the staged content, as it is in the git index")
 	flags.StringVar(&f.since, "since", "", "check files changed since the merge base with `REF`")
-	flags.BoolVar(&f.onlyNew, "only-new", false, "with --staged or --since, drop findings that the base had")
-	flags.BoolVar(&f.asWalk, asWalkFlag, false, "take the named files for changed ones, and check those that a walk or a build reads")
-	flags.BoolVar(&f.deleted, "deleted", false, "with --as-walk, also check what the files deleted since HEAD leave broken")
+	flags.BoolVar(&f.onlyNew, "only-new", false, "with --staged or --since, hide findings that the base already had")
+	flags.BoolVar(&f.asWalk, asWalkFlag, false, "treat the named files as changed, and check only those that a folder scan or a build would read")
+	flags.BoolVar(&f.deleted, "deleted", false, "with --as-walk, also check for anything broken by files deleted since HEAD")
 	registerValues(cmd, &f.values)
 	flags.StringVar(&f.format, "format", "", "the report's `FORMAT`: "+report.Names+" (default text; github in Actions)")
 	flags.StringArrayVar(&f.reports, "report", nil, "also write a report to a file, as `FORMAT=PATH`; repeatable")
-	flags.StringVar(&f.failOn, "fail-on", "warning", "the `SEVERITY` that gives exit 1: warning, error or never")
+	flags.StringVar(&f.failOn, "fail-on", "warning", "the lowest `SEVERITY` that causes exit status 1: warning, error or never")
 	flags.BoolVar(&f.verbose, "verbose", false, "also list notes, and what was not checked")
 	flags.BoolVar(&f.statistics, "statistics", false, "count the findings of each rule, and show no excerpts")
 	f.register(cmd)
@@ -81,7 +81,7 @@ func (f *checkFlags) validate(request *scan.Request) error {
 	case f.deleted && !f.asWalk:
 		return errors.New("--deleted needs --as-walk")
 	case f.staged && f.sinceGiven:
-		return errors.New("give --staged or --since, not both")
+		return errors.New("use --staged or --since, not both")
 	case f.onlyNew && !changed:
 		return errors.New("--only-new needs --staged or --since")
 	case changed && request.Stream != nil:

@@ -42,7 +42,7 @@ func (a *app) installHook() error {
 		if !onPath {
 			line = shell.Quote(filepath.ToSlash(program)) + " --staged"
 		}
-		a.fail(fmt.Errorf("%s is another hook and was left alone; add this line to it, above any exec or exit", path))
+		a.fail(fmt.Errorf("%s is an existing hook and was not changed; add this line to it, above any exec or exit", path))
 		a.say("  " + line + " || exit")
 	case state == git.Disabled:
 		return fmt.Errorf("git ignores the hook, since it is not executable: run chmod +x %s", shell.Quote(path))

@@ -31,7 +31,7 @@ type inputFlags struct {
 func (f *inputFlags) registerSettings(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "read the settings from `FILE`, not from "+config.FileName)
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out what matches `GLOB`; repeatable")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "skip files that match `GLOB`; repeatable")
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -43,7 +43,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 }
 
 func registerValues(cmd *cobra.Command, values *[]string) {
-	cmd.Flags().StringArrayVar(values, "values", nil, "render the charts with this values `FILE`; repeatable, and a later one wins")
+	cmd.Flags().StringArrayVar(values, "values", nil, "render the charts with this values `FILE`; repeatable, later files override earlier ones")
 }
 
 var errValuesForStream = errors.New("--values is for a chart's folder, not for standard input")
@@ -54,7 +54,7 @@ func (a *app) request(f *inputFlags, paths []string) (*scan.Request, error) {
 	request.Options.ShowSecrets = f.showSecrets
 	switch stdin := slices.Contains(paths, "-"); {
 	case stdin && len(paths) > 1:
-		return nil, errors.New("- reads standard input, and cannot be given with other paths")
+		return nil, errors.New("- reads standard input, and cannot be combined with other paths")
 	case stdin:
 		request.Stream = a.stdin
 	case f.stdinName != "":

@@ -24,7 +24,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	f := &inspectFlags{}
 	cmd := &cobra.Command{
 		Use:   "inspect [flags] [PATH... | -]",
-		Short: "Show what each container gets, and the lines that make it",
+		Short: "Show the values that each container gets, and the lines that set them",
 		Example: `  manifest-guard inspect --object Deployment/shop --key DB_HOST overlays/prod
   manifest-guard inspect --values prod.yaml chart
   kubectl get secret web-tls -o yaml | manifest-guard inspect -
@@ -34,8 +34,8 @@ func (a *app) inspectCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "format", "text", "the output's `FORMAT`: text or json")
-	flags.StringVar(&f.object, "object", "", "only the objects with this `NAME` or KIND/NAME, in which * stands for any text")
-	flags.StringVar(&f.key, "key", "", "only the variables, files and entries with this `KEY`, in which * stands for any text")
+	flags.StringVar(&f.object, "object", "", "only the objects with this `NAME` or KIND/NAME, where * matches any text")
+	flags.StringVar(&f.key, "key", "", "only the variables, files and entries with this `KEY`, where * matches any text")
 	registerValues(cmd, &f.values)
 	f.register(cmd)
 	return cmd

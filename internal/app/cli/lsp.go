@@ -10,7 +10,7 @@ func (a *app) lspCommand() *cobra.Command {
 	showSecrets := false
 	cmd := &cobra.Command{
 		Use:   "lsp",
-		Short: "Run as a language server on the standard streams",
+		Short: "Run as a language server on standard input and output",
 		Args:  cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
 			if err := lsp.Serve(a.stdin, a.stdout, a.stderr, a.dir, showSecrets); err != nil {
@@ -21,8 +21,8 @@ func (a *app) lspCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&showSecrets, "show-secrets", false, "do not mask the values in a hover")
 	// Editors add these two. The server has no other transport, and ends when its input does.
-	cmd.Flags().Bool("stdio", true, "use the standard streams, as it always does")
-	cmd.Flags().String("clientProcessId", "", "the editor's process `ID`, which is not needed")
+	cmd.Flags().Bool("stdio", true, "use standard input and output (always on)")
+	cmd.Flags().String("clientProcessId", "", "the editor's process `ID` (ignored)")
 	return cmd
 }
 

@@ -81,7 +81,7 @@ func (o *output) write(result *scan.Result) error {
 }
 
 func (o *output) explainMasks() error {
-	const advice = "Values that may be secret are masked, so the diff will not apply as a patch. --show-secrets gives one that does."
+	const advice = "Values that may be secret are masked, so the diff will not apply as a patch. Use --show-secrets for a diff that applies."
 	if slices.Contains([]string{"", "text", "github"}, o.flags.format) {
 		o.say(advice)
 		return nil

@@ -31,7 +31,7 @@ func TestNothingPassesInSilence(t *testing.T) {
 		want  string
 	}{
 		{"a template that does not parse", chart("{{ if }}", ""), "templates/a.yaml:1:1: error[parse-error]"},
-		{"a function that Helm lacks", chart("a: {{ Values.a }}", ""), "error[parse-error]: Helm cannot read the file: it calls a function"},
+		{"a function that Helm does not have", chart("a: {{ Values.a }}", ""), "error[parse-error]: Helm cannot read the file: it calls a function"},
 		{"a subchart's template", with(with(chart("", ""), "charts/b/Chart.yaml", testkit.ChartMetadata), "charts/b/templates/b.yaml", "{{ end }}"), "b.yaml:1:1: error[parse-error]"},
 		{"values that do not parse", chart(typed, "port: [\n"), "values.yaml:1:"},
 		{"a template in UTF-16", chart(inUTF16(typed), "port: 80\n"), "templates/a.yaml:6:9: error[value-type]"},

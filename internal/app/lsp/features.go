@@ -57,7 +57,7 @@ func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)
 	isOpen := func(path string) bool { return filepath.Base(path) == config.FileName }
 	if err.Error() != s.complaint && !slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), isOpen) {
 		s.complaint = err.Error()
-		notify(s, "window/showMessage", messageParams{severityError, name + " checks nothing until this is mended: " + s.complaint})
+		notify(s, "window/showMessage", messageParams{severityError, name + " cannot check anything until this is fixed: " + s.complaint})
 	}
 	return err
 }
@@ -65,7 +65,7 @@ func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)
 // survive is deferred, so that a fault of this program on one half-typed text does not end the session. What it says may quote the text.
 func (s *server) survive(b *buffer) {
 	if recover() != nil {
-		notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; manifest-guard on the saved file shows where"})
+		notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; run manifest-guard on the saved file for details"})
 	}
 }
 
@@ -75,7 +75,7 @@ func diagnose(f engine.Diagnostic, r *ruler) diagnostic {
 	var lines []related
 	for _, line := range f.Related {
 		start := position{Line: line.Line - 1}
-		lines = append(lines, related{location{uriOf(line.File), textRange{start, start}}, "has a part in it"})
+		lines = append(lines, related{location{uriOf(line.File), textRange{start, start}}, "contributes to this finding"})
 	}
 	f.Related = nil // the editor lists them
 	return diagnostic{Range: r.span(f.Span), Severity: severity, Code: f.Key.Rule, Source: name, Message: text.Printable(f.Message()), Related: lines}
@@ -102,7 +102,7 @@ func (s *server) actions(params documentParams) []codeAction {
 		}
 	}
 	if isWanted(fixAll, params.Context.Only) {
-		offer(codeAction{Title: "Make all safe fixes of " + name, Kind: fixAll}, s.safeFixes(b))
+		offer(codeAction{Title: "Apply all safe fixes from " + name, Kind: fixAll}, s.safeFixes(b))
 	}
 	return actions
 }

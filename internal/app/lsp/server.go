@@ -23,7 +23,7 @@ const name = "manifest-guard"
 const settling = time.Second
 
 // ErrNoShutdown says that the client left without asking the server to shut down.
-var ErrNoShutdown = errors.New("the editor left without a shutdown")
+var ErrNoShutdown = errors.New("the editor exited without a shutdown request")
 
 type phase uint8
 
@@ -97,13 +97,13 @@ func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 	case request.Method == "exit":
 		_ = s.conn.Close() // it cannot fail
 	case request.Method == malformedMethod:
-		notify(s, "window/logMessage", messageParams{severityError, "a message was passed over, since it is no JSON-RPC"})
+		notify(s, "window/logMessage", messageParams{severityError, "ignored a message that is not valid JSON-RPC"})
 	case s.phase == starting && request.Method == "initialize":
 		answer(s, request, s.initialize)
 	case s.phase == starting:
-		s.refuse(request, codeNotInitialized, "initialize comes first")
+		s.refuse(request, codeNotInitialized, "the server is not initialized")
 	case s.phase == shutDown || request.Method == "initialize":
-		s.refuse(request, jsonrpc2.CodeInvalidRequest, "it is too late for that")
+		s.refuse(request, jsonrpc2.CodeInvalidRequest, "the server is already initialized or shut down")
 	case request.Notif:
 		s.notice(request)
 	default:

@@ -13,7 +13,7 @@ func RuleList() string {
 	for _, rule := range rules.All() {
 		fmt.Fprintf(&out, "%-20s %s\n", rule.Name, rule.Summary)
 	}
-	return out.String() + "\nmanifest-guard explain RULE tells more, with an example.\n"
+	return out.String() + "\nRun manifest-guard explain RULE for details and an example.\n"
 }
 
 // Explanation is all about one rule, for a terminal.

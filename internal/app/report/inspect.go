@@ -35,7 +35,7 @@ func InspectionText(w io.Writer, result *scan.Result, options Options) error {
 	p.skips(result, true)
 	hint := ""
 	if isMasked(found) {
-		hint = " --show-secrets lifts the masks."
+		hint = " Use --show-secrets to show masked values."
 	}
 	p.line(piece{bold, fmt.Sprintf("Inspected %s in %s.", text.Count(found.Count(), "value"), text.Count(result.Files, "file"))}, piece{faint, hint})
 	return p.Flush()
@@ -62,7 +62,7 @@ func Hover(found *inspect.Report) string {
 		p.container(&shown[i])
 	}
 	if found.MoreUnits > 0 || len(shown) < len(found.Containers) {
-		p.line(piece{plain, "There may be more: manifest-guard inspect follows every unit."})
+		p.line(piece{plain, "There may be more: run manifest-guard inspect to see every build."})
 	}
 	_ = p.Flush() // a Builder never fails
 	return out.String()

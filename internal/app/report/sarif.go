@@ -129,7 +129,7 @@ func SARIF(w io.Writer, result *scan.Result, _ Options) error {
 		})
 	}
 	if leftOut := len(result.Findings) - len(run.Results); leftOut > 0 {
-		notice := sarifMessage("GitHub takes 25,000 results, so this log leaves out the least severe " + text.Count(leftOut, "finding") + ".")
+		notice := sarifMessage("GitHub accepts at most 25,000 results, so this log leaves out the least severe " + text.Count(leftOut, "finding") + ".")
 		run.Invocations = []sarifInvocation{{len(result.Errors) == 0, []sarifNotification{{"warning", notice}}}}
 	}
 	return writeJSON(w, struct {

@@ -40,7 +40,7 @@ func Text(w io.Writer, result *scan.Result, options Options) error {
 	}
 	p.summary(result, options)
 	if listed >= longReport {
-		p.line(piece{plain, "manifest-guard --statistics counts these by rule."})
+		p.line(piece{plain, "Run manifest-guard --statistics for a count by rule."})
 	}
 	return p.Flush()
 }

@@ -50,7 +50,7 @@ func (s *scanner) narrowing(changed []string) (repo.Paths, error) {
 		case repo.Within(top, place):
 			narrowed["."] = true
 		case isNested || !repo.Within(place, top):
-			return nil, fmt.Errorf("%s is not a part of this repository: run the check from inside its own", name)
+			return nil, fmt.Errorf("%s is not part of this repository: run the check from inside the repository that contains it", name)
 		default:
 			narrowed[inRoot] = true
 		}

@@ -30,7 +30,7 @@ func RemoteCharts(request *Request) (charts []RemoteChart, err error) {
 		for _, release := range check.RemoteReleases(&r.Request) {
 			chart := RemoteChart{*release.Remote, r.dir, r.Settings.Archives(release.At.Path), release.Chart, r.Name(release.At.Path)}
 			if chart.Folder == "" {
-				return nil, fmt.Errorf(`%s has no folder for its chart: add "charts: {archives: .charts}" to %s`, chart.File, config.FileName)
+				return nil, fmt.Errorf(`%s uses a remote chart, but no folder is set for downloads: add "charts: {archives: .charts}" to %s`, chart.File, config.FileName)
 			}
 			if repo.IsOutside(chart.Folder) {
 				return nil, fmt.Errorf("charts.archives in the settings is %w", repo.ErrOutside)

@@ -38,8 +38,8 @@ type root struct {
 const maxLooseFolders = 2000
 
 var (
-	errOtherRepository = errors.New("it is in a submodule or another nested repository; name that to fix it")
-	errSharedValues    = errors.New("charts in several folders read it; name the folder that has them all")
+	errOtherRepository = errors.New("it is in a submodule or another nested repository; pass that repository's path to fix it")
+	errSharedValues    = errors.New("charts in several folders read it; pass a folder that contains them all")
 )
 
 func (s *scanner) newRoot(dir string, snapshot repo.Snapshot) *root {
@@ -101,7 +101,7 @@ func list(dir string, trusted, isWalked bool) (snapshot repo.Snapshot, gap strin
 		}
 		walked := repo.Walk(dir, ".", math.MaxInt)
 		if walked.Ignored {
-			gap = "what its ignore files match, even if it is tracked, since git failed: " + err.Error()
+			gap = "everything that its ignore files match, including tracked files, because git failed: " + err.Error()
 		}
 		return repo.Disk(dir, walked.Files), gap
 	}
@@ -111,7 +111,7 @@ func list(dir string, trusted, isWalked bool) (snapshot repo.Snapshot, gap strin
 	}
 	walked := repo.Walk(dir, ".", limit)
 	if walked.Cut {
-		return repo.Disk(dir, nil), "it is no repository and has over 2,000 folders, so it is not searched for what deploys the named files"
+		return repo.Disk(dir, nil), "it is not a git repository and has over 2,000 folders, so it was not searched for builds that use the named files"
 	}
 	return repo.Disk(dir, walked.Files), ""
 }

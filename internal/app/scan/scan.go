@@ -77,7 +77,7 @@ func Run(ctx context.Context, request *Request) (*Result, error) {
 		charts += r.result.Charts
 	}
 	if len(s.Values) > 0 && charts == 0 && !s.AsWalk && s.Changes == nil {
-		return nil, errors.New("--values needs a chart among the paths, and settings that let it be rendered")
+		return nil, errors.New("--values needs a chart among the paths, and charts.render must not be false")
 	}
 	result := newResult(s.Dir)
 	for _, r := range roots {

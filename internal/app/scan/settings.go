@@ -110,7 +110,7 @@ func (s *scanner) addReleases(r *root) error {
 		// One that a folder above names may lie beside the root.
 		_, err := os.Stat(filepath.Join(repo.Absolute(r.dir, release.Chart), helm.MetadataFile))
 		if err != nil && !helm.IsChart(r, release.Chart) {
-			return fmt.Errorf("charts.releases in the settings: %s is no chart, since it has no %s", r.Name(release.Chart), helm.MetadataFile)
+			return fmt.Errorf("charts.releases in the settings: %s is not a chart: it has no %s", r.Name(release.Chart), helm.MetadataFile)
 		}
 		for _, name := range release.Files() {
 			file := repo.RealPath(repo.Absolute(r.dir, name))

@@ -39,7 +39,7 @@ func isGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }
 // maxReleases bounds those of one entry, whose globs multiply.
 const maxReleases = 5000
 
-var errManyReleases = errors.New("an entry of charts.releases gives over 5,000 releases")
+var errManyReleases = errors.New("an entry of charts.releases expands to over 5,000 releases")
 
 // expand has a release for each chart, and for each file of each glob.
 func (r release) expand(s repo.Snapshot, root string) (releases []deploy.Release, err error) {

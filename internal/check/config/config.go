@@ -51,14 +51,14 @@ type layout struct {
 	} `json:"overrides" help:"Severities for some files. A later entry wins"`
 	Fields []struct {
 		Kind  string  `json:"kind" help:"The kind of the object" needed:""`
-		Path  string  `json:"path" help:"From the object to the field, as in spec.endpoints[*].ca" needed:""`
+		Path  string  `json:"path" help:"The path from the object to the field, such as spec.endpoints[*].ca" needed:""`
 		Holds holding `json:"holds" help:"What the field holds" needed:""`
 	} `json:"fields" help:"What the fields of custom resources hold"`
 	Flux struct {
 		Substituted []string `json:"substituted" help:"Globs of files that postBuild substitutes, where that cannot be worked out"`
 	} `json:"flux" help:"How Flux deploys the repository"`
 	Charts struct {
-		Render   *bool  `json:"render" help:"With false, no chart is rendered or probed"`
+		Render   *bool  `json:"render" help:"Set to false to turn off rendering and probing of charts"`
 		Archives string `json:"archives" help:"The folder, relative to this file, that manifest-guard pull fills with the archives of remote charts"`
 		Releases []struct {
 			Chart  string   `json:"chart" help:"The chart's folder or a glob of folders, relative to this file" needed:""`

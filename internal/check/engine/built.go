@@ -17,8 +17,8 @@ import (
 // and again on each object that a build makes of it and of others. This file brings the two together.
 
 var (
-	errOnlyBuilt  = errors.New("it shows only in what is built")
-	errSoundBuilt = errors.New("another unit builds the same value into something that works")
+	errOnlyBuilt  = errors.New("the problem appears only in the build output")
+	errSoundBuilt = errors.New("the same value works in another build")
 )
 
 // builtVerdicts are what the built objects say of the fields of one document.

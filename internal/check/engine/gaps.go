@@ -23,12 +23,12 @@ func (p *pass) noteGaps(d *value.Document, reported bool) {
 	case d.Err == document.ErrTooLarge:
 		p.addGap(deploy.Gap{Reason: d.Err.Reason})
 	case d.TooLarge:
-		p.addGap(deploy.Gap{Reason: "it prints too many YAML nodes inside strings for all of them to be read"})
+		p.addGap(deploy.Gap{Reason: "its output has too much embedded YAML to check all of it"})
 	case d.Abridged:
-		p.addGap(deploy.Gap{Reason: "its aliases repeat over 4 MiB; past that, a value is checked once for each kind of field"})
+		p.addGap(deploy.Gap{Reason: "its aliases expand to over 4 MiB; beyond that, each value is checked only once for each kind of field"})
 	case d.Err == nil || reported:
 	case d.Layer != "":
-		p.addGap(deploy.Gap{Reason: "YAML in a string has the syntax of another tool", Unrendered: true})
+		p.addGap(deploy.Gap{Reason: "embedded YAML contains another tool's syntax", Unrendered: true})
 	case p.root.Matters(d) || p.options.Piped:
 		p.addGap(deploy.Gap{Reason: whyUnparsed(d), Unrendered: true})
 	}
@@ -44,11 +44,11 @@ func (p *pass) noteGaps(d *value.Document, reported bool) {
 func whyUnparsed(d *value.Document) string {
 	switch {
 	case d.Template != nil && !d.Template.Foreign:
-		return "a Go template that cannot be read unrendered; try: helm template CHART | manifest-guard -"
+		return "a Go template that has to be rendered first; try: helm template CHART | manifest-guard -"
 	case d.OtherTool():
 		return "a template for another tool; pipe in its output"
 	}
-	return "it does not parse, and is no Kubernetes object"
+	return "it does not parse, and is not a Kubernetes object"
 }
 
 func (p *pass) countEncrypted(d *value.Document) {

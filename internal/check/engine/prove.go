@@ -15,11 +15,11 @@ import (
 var ErrMeant = errors.New("the chart needs the value as it is")
 
 // ErrUnseen is the answer of a proof in which no rendering has changed.
-var ErrUnseen = errors.New("a chart may rely on the value as it is, and no render shows otherwise")
+var ErrUnseen = errors.New("a chart may rely on the value as it is, and rendering could not rule that out")
 
 var (
-	errNoteUnproved = errors.New("a chart reads the file, and the fix of a note is not proved by a render")
-	errManyProofs   = errors.New("each fix takes a new build; --fix comes to this one after the others")
+	errNoteUnproved = errors.New("a chart reads the file, and fixes for notes are not verified by rendering")
+	errManyProofs   = errors.New("each fix needs a new build; --fix gets to this one after the others")
 )
 
 // maxProofs bounds the builds for one check of a file.

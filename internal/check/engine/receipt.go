@@ -40,7 +40,7 @@ func WhyUnknown(content string) string {
 	case text.ContainsAny(content, "ENC[AES256_GCM,", "$ANSIBLE_VAULT;"):
 		return Encrypted
 	case strings.Contains(content, "<path:"):
-		return "a plugin of Argo CD fills it in"
+		return "an Argo CD plugin fills it in"
 	}
 	return ""
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
-var errMendedOnce = errors.New("it was fixed once, and what is left may be meant; an ignore comment keeps it")
+var errMendedOnce = errors.New("it was already fixed once, and the rest may be intended; add an ignore comment to keep it")
 
 // maxMoves bounds the work on one document, which may have to be read again for each move.
 const maxMoves = 32
 
-var errManyMoves = errors.New("the document has many keys to move; --fix comes to this one after the others")
+var errManyMoves = errors.New("the document has many keys to move; --fix gets to this one after the others")
 
 // ErrImmutable is why an entry of an immutable object is not fixed.
 var ErrImmutable = errors.New("the object is immutable, so the next apply would fail; give it a new name too")

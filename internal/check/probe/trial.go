@@ -13,11 +13,11 @@ import (
 
 // Why an input was not probed.
 const (
-	pastLimit       = "the chart is past the limit on probing"
+	pastLimit       = "the chart exceeds the probing limit"
 	doesNotRender   = "the template does not render with the values that were tried"
-	doesNotParse    = "the template gives no valid YAML with the values that were tried"
-	notPrinted      = "no values were found with which the template prints it"
-	notDelivered    = "it goes into no Secret, ConfigMap, env value or argument"
+	doesNotParse    = "the template does not produce valid YAML with the values that were tried"
+	notPrinted      = "none of the values that were tried make the template print it"
+	notDelivered    = "it is not used in a Secret, ConfigMap, env value or argument"
 	needsDependency = "its value depends on a missing dependency or on a random function"
 )
 

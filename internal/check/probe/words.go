@@ -43,7 +43,7 @@ func (f *fault) fate() string {
 	case f.outcome == changed && !f.wrapped && strings.Trim(f.got, f.sent+text.Spaces+`+"'`) != "":
 		return "arrives changed" // with some text of the chart's
 	case f.outcome == changed && strings.Contains(f.got, "\n") && !strings.Contains(f.got, f.sent):
-		return `arrives with a line break for its \n`
+		return `arrives with its \n turned into a line break`
 	case f.outcome == changed && strings.TrimSpace(f.got) != f.got:
 		return "arrives as " + strconv.Quote(f.got)
 	case f.outcome == changed:

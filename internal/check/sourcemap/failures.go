@@ -56,7 +56,7 @@ func (m *mapper) violatesSchema(r *release) bool {
 	name := cmp.Or(spell(violation.Keys), "the top level")
 	m.addFault(r, deploy.Fault{
 		At: at, Via: append(r.valuesPlaces(), m.folder.Place(violation.Schema, text.Span{End: 1})),
-		Problem: "the chart's " + helm.SchemaFile + " refuses the values: " + name + " " + violation.Reason,
+		Problem: "the chart's " + helm.SchemaFile + " rejects the values: " + name + " " + violation.Reason,
 		Remedy:  "correct the values, or the schema",
 	})
 	return true
@@ -94,7 +94,7 @@ func (m *mapper) faultOf(r *release, template string, failure *helm.Failure) dep
 	keys := m.walker().KeysAt(failure.File, failure.Span)
 	for _, read := range keys {
 		if key, value, rest := r.entry(read); key != nil && !value.Is(document.Mapping) && (len(rest) > 0 || value.IsAbsent()) {
-			fault.At, fault.Remedy = deploy.At(key), "correct this value, of which the template reads "+probe.Masked(read).String()
+			fault.At, fault.Remedy = deploy.At(key), "correct this value; the template reads "+probe.Masked(read).String()
 			return fault
 		}
 	}
@@ -102,7 +102,7 @@ func (m *mapper) faultOf(r *release, template string, failure *helm.Failure) dep
 		fault.Remedy = "set or correct " + probe.Masked(keys[0]).String() + " in the release's values"
 	}
 	if !failure.IsAskedFor() && action.Span.Len() > 0 {
-		fault.At, fault.Remedy = action, "correct the action, or "+fault.Remedy
+		fault.At, fault.Remedy = action, "correct the template, or "+fault.Remedy
 	}
 	return fault
 }
@@ -147,7 +147,7 @@ func (m *mapper) whereElse(other, at deploy.Place) string {
 	case other == at:
 		return "both times by this line"
 	case other.Path == at.Path:
-		return "the first time further up"
+		return "the first time earlier in this file"
 	}
 	return "the first time by " + m.Name(other.Path)
 }

@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	errBreaksChart = errors.New("the chart that reads it would then fail, or print something else in its place")
-	errUnrendered  = errors.New("a template reads it, and no render shows what that makes of the fix")
+	errBreaksChart = errors.New("the fix would make the chart that reads it fail, or print something else")
+	errUnrendered  = errors.New("a template reads it, and the fix could not be verified by rendering")
 )
 
 // maxWays bounds the sets of values that lead to the uses of an edited value.

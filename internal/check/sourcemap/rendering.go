@@ -26,7 +26,7 @@ type sighting struct {
 	in *helm.Rendered
 }
 
-var errRendered = errors.New("a rendering is not edited")
+var errRendered = errors.New("rendered output cannot be edited")
 
 // runRules checks some rendered templates as one unit.
 func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
@@ -42,7 +42,7 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 		result := engine.Check(file, engine.Options{Schema: m.Schema, Now: m.Now, Lock: errRendered, Deployed: rendering.File(r.Template)})
 		for _, gap := range result.Gaps {
 			if !gap.Unrendered && !m.folder.IsArchive {
-				m.addGap(deploy.Gap{Path: m.pathOf(r.Template), Reason: "in what it prints, " + gap.Reason})
+				m.addGap(deploy.Gap{Path: m.pathOf(r.Template), Reason: "in its output, " + gap.Reason})
 			}
 		}
 		for _, d := range result.Findings {
@@ -51,7 +51,7 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 			}
 		}
 		if len(sightings) > maxFindings {
-			m.addGap(deploy.Gap{Reason: "what it renders has over 1,000 findings, and the rest are not followed"})
+			m.addGap(deploy.Gap{Reason: "its output has over 1,000 findings, and the rest are not traced to their source"})
 			return sightings[:maxFindings]
 		}
 	}
@@ -116,7 +116,7 @@ func (m *mapper) checkRelease(r *release) {
 	}
 }
 
-const remedyInValues = "change this value, since the chart prints it so"
+const remedyInValues = "change this value, because the chart's output comes from it"
 
 func (m *mapper) addAtValue(r *release, f engine.Diagnostic, value *culprit) {
 	at := deploy.At(value.Node)

@@ -137,7 +137,7 @@ func (m *mapper) check() error {
 		m.addUnreadable(failure, m.pathOf(failure.File), m.chart.Source(failure.File))
 	}
 	for _, name := range m.folder.Unfollowed {
-		m.addGap(deploy.Gap{Reason: "its link " + name + " leads nowhere, or out of the repository"})
+		m.addGap(deploy.Gap{Reason: "its link " + name + " is broken, or points outside the repository"})
 	}
 	var renderings []*probe.Rendering
 	for _, r := range m.releases {
@@ -213,7 +213,7 @@ func (m *mapper) command(flags string) string {
 func (m *mapper) add(d engine.Diagnostic) {
 	if archive, _, isPacked := strings.Cut(d.File, helm.ArchiveSuffix+"/"); isPacked {
 		if d.Severity > rules.Note && !m.folder.IsArchive {
-			m.addGap(deploy.Gap{Reason: "its archive " + path.Base(archive) + helm.ArchiveSuffix + " has a fault of the rule " + d.Key.Rule})
+			m.addGap(deploy.Gap{Reason: "its archive " + path.Base(archive) + helm.ArchiveSuffix + " has a finding for the rule " + d.Key.Rule})
 		}
 		return
 	}

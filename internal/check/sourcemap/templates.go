@@ -50,7 +50,7 @@ func (m *mapper) addProbed(result *probe.Result) {
 		if p.Edit != nil && !m.isCalledFromValues(p.File) {
 			d.Fix, d.Edit = p.Case.Fix, p.Edit
 		} else if p.Case.Fix != rules.NoFix {
-			d.Unfixable = "no edit is proved to leave all other output as it is"
+			d.Unfixable = "no edit could be verified to leave the rest of the output unchanged"
 		}
 		d.Via = m.places(p.Files...)
 		if p.Case == rules.FileMissing {

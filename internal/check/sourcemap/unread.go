@@ -66,7 +66,7 @@ func (m *mapper) checkValues() {
 	slices.Sort(texts)
 	top, err := reads.Of(m.chart, slices.Compact(texts))
 	if err != nil {
-		m.addGap(deploy.Gap{Reason: "no value is checked for being read: " + err.Error()})
+		m.addGap(deploy.Gap{Reason: "the check for unused values was skipped: " + err.Error()})
 		return
 	}
 	for _, r := range m.releases {

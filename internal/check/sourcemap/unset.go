@@ -14,7 +14,7 @@ import (
 
 // A chart's defaults often leave a value for the user to set. What goes wrong without it is no fault of the chart's.
 
-var errAwaitsValue = errors.New("an action prints no valid YAML")
+var errAwaitsValue = errors.New("a template action prints invalid YAML")
 
 // awaitsValue reports whether a finding may be gone once the user has set what is empty.
 func (m *mapper) awaitsValue(s sighting, cause helm.Origin, r *release) bool {

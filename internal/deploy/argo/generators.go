@@ -27,7 +27,7 @@ func kindOf(generator *document.Node) (kind string, options *document.Node) {
 func (s *set) generate(generator *document.Node, depth int) (all []*parameters, err error) {
 	switch kind, options := kindOf(generator); {
 	case kind == "":
-		s.skip("a generator is of no known kind")
+		s.skip("a generator has an unknown type")
 	case depth > maxNesting:
 		err = errors.New("its generators are nested deeper than Argo CD allows")
 	case kind == "list":
@@ -39,7 +39,7 @@ func (s *set) generate(generator *document.Node, depth int) (all []*parameters, 
 	case kind == "merge":
 		all, err = s.merge(options, depth)
 	default:
-		all, err = s.open(options, "the "+kind+" generator asks what is outside the repository")
+		all, err = s.open(options, "the "+kind+" generator needs data from outside the repository")
 	}
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (s *set) spelt(tree *document.Node) *document.Node {
 func (s *set) list(options *document.Node) (all []*parameters, err error) {
 	for _, element := range options.Get("elements").Items() {
 		if field := s.refusedField(element); field != nil {
-			problem := "this parameter is no string, which Argo CD refuses without goTemplate"
+			problem := "this parameter is not a string, which Argo CD rejects without goTemplate"
 			return nil, s.failAt(field, problem, "quote it, or set goTemplate: true")
 		}
 		all = append(all, &parameters{tree: s.spelt(element), entries: []*document.Node{element}})
@@ -129,7 +129,7 @@ func (s *set) matrix(options *document.Node, depth int) (all []*parameters, err 
 	generators := options.Get("generators").Items()
 	if len(generators) != 2 {
 		problem := fmt.Sprintf("a matrix takes two generators, and this one has %d", len(generators))
-		return nil, s.failAt(options, problem, "give it two, of which one may be another matrix")
+		return nil, s.failAt(options, problem, "use exactly two; one of them may be another matrix")
 	}
 	firsts, err := s.generate(generators[0], depth+1)
 	if err != nil {

@@ -30,7 +30,7 @@ func (s *set) git(options *document.Node) (all []*parameters, err error) {
 		}
 	}
 	if !s.isOwn(options, fixed...) {
-		return s.open(options, "a git generator is not known to read this repository")
+		return s.open(options, "a git generator may read another repository")
 	}
 	all, err = read(options, included, excluded)
 	for _, p := range all {

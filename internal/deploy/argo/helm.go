@@ -162,7 +162,7 @@ func (r *release) isHere(file lookup) bool {
 		isOwn = r.isOwn(file.source, fixedPart(path.Dir(file.name)+"/"))
 	}
 	if !isOwn {
-		r.skip("a values file is not known to be of this repository")
+		r.skip("a values file may be in another repository")
 		return false
 	}
 	r.Open = r.Open || (file.source != r.spec && !r.isSure(file.source))
@@ -190,7 +190,7 @@ func (r *release) addInline() {
 
 func (r *release) addMapping(values *document.Node) {
 	if !values.Is(document.Mapping) {
-		r.skip("its values are no mapping")
+		r.skip("its values are not a mapping")
 		return
 	}
 	r.Values = append(r.Values, deploy.Values{Inline: values})

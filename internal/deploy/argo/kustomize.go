@@ -40,7 +40,7 @@ func (s *source) lacks(file string, key, at *document.Node) {
 	s.fail(s.spec, deploy.Fault{
 		At: placeOf(at, s.at), Via: []deploy.Place{placeOf(key, s.at)},
 		Problem: "the source has " + key.Value + ", but " + s.dir + " has no " + file,
-		Remedy:  "correct the path, or take out " + key.Value,
+		Remedy:  "correct the path, or remove " + key.Value,
 	})
 }
 

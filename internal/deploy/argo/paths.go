@@ -69,12 +69,12 @@ func (s *source) find(l lookup) (resolved string, ok bool) {
 			s.fail(l.source, fault)
 		}
 	case errors.Is(err, repo.ErrOutside):
-		problem := "the " + l.what + " is outside the repository, which Argo CD refuses"
+		problem := "the " + l.what + " is outside the repository, which Argo CD rejects"
 		s.fail(l.source, deploy.Fault{At: at, Via: via, Problem: problem, Remedy: "correct the path"})
 	case err != nil:
 		s.skip(l.name + " is " + err.Error())
 	default:
-		s.fail(l.source, deploy.Fault{At: at, Via: via, Problem: l.name + " is no " + l.what, Remedy: "correct the path"})
+		s.fail(l.source, deploy.Fault{At: at, Via: via, Problem: l.name + " is not a " + l.what, Remedy: "correct the path"})
 	}
 	return "", false
 }

@@ -109,11 +109,11 @@ func (s *set) checkNames(applications []*application) {
 			fault.Remedy = "correct the placeholder, or give each element that parameter"
 		// The rule on refused values reports a name that is written out.
 		case !objectName().MatchString(name) && a.root.At("metadata", "name").IsRewritten():
-			fault.Problem = "an Application gets a name with more than lower-case letters, digits, - and ., or with one of those two at an end"
+			fault.Problem = "an Application gets an invalid name: only lowercase letters, digits, dashes and dots are allowed, with no dash or dot at either end"
 			fault.Remedy = "correct the name, or normalize the parameter in it"
 		case first != nil && !a.parameters.isOpen:
 			fault.Via = append(fault.Via, first.parameters.places()...)
-			fault.Problem, fault.Remedy = "two Applications get the name "+name, "put a parameter in it that tells them apart"
+			fault.Problem, fault.Remedy = "two Applications get the name "+name, "add a parameter that makes each name unique"
 		default:
 			named[name] = a
 			continue
@@ -157,13 +157,13 @@ func (s *set) application(template *document.Node, p *parameters) (*document.Nod
 }
 
 func (s *set) skip(reason string) {
-	gap := deploy.Gap{Path: s.at.Path, Reason: s.title + " is not built in full: " + reason}
+	gap := deploy.Gap{Path: s.at.Path, Reason: s.title + " is only partly built: " + reason}
 	if !slices.ContainsFunc(s.out.Gaps, func(other deploy.Gap) bool { return other.Reason == gap.Reason }) {
 		s.out.Skip(gap)
 	}
 }
 
-var errLimit = fmt.Errorf("it is past the limit of %d Applications, or of the work to make them", maxApplications)
+var errLimit = fmt.Errorf("it exceeds the limit of %d Applications, or takes too much work to generate them", maxApplications)
 
 func (s *set) spend(work int) error {
 	s.work += work

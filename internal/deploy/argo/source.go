@@ -64,7 +64,7 @@ func (s *source) planForeign() {
 		s.planRemoteChart()
 		return
 	}
-	s.skip("its source is not known to be this repository")
+	s.skip("its source may be another repository")
 }
 
 // tool says what builds the folder, and gives the key that chooses it, if one does. It is empty after a fault.
@@ -72,7 +72,7 @@ func (s *source) tool() (tool string, key *document.Node) {
 	chosen := slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return isZero(s.spec.Get(tool)) })
 	switch {
 	case len(chosen) > 1:
-		problem := "the source has both " + chosen[0] + " and " + chosen[1] + ", which Argo CD refuses"
+		problem := "the source has both " + chosen[0] + " and " + chosen[1] + ", which Argo CD rejects"
 		s.fail(s.spec, deploy.Fault{At: placeOf(s.spec.Key(chosen[1]), s.at), Problem: problem, Remedy: "keep one of them"})
 		return "", nil
 	case len(chosen) == 1:
@@ -108,7 +108,7 @@ func (s *source) readOverrides() {
 }
 
 func (s *source) skip(reason string) {
-	s.out.Skip(deploy.Gap{Path: s.at.Path, Reason: s.title() + " is not built in full: " + reason})
+	s.out.Skip(deploy.Gap{Path: s.at.Path, Reason: s.title() + " is only partly built: " + reason})
 }
 
 // fail adds a fault of the files that a source names. It is a gap where those may be others than the ones at hand.
@@ -116,7 +116,7 @@ func (s *source) fail(spec *document.Node, fault deploy.Fault) {
 	if s.isSure(spec) {
 		s.out.Fail(fault)
 	} else {
-		s.skip("it may be deployed from other files, and in these " + fault.Problem)
+		s.skip("it may be deployed from other files; in the local ones, " + fault.Problem)
 	}
 }
 

@@ -98,12 +98,12 @@ func (s *set) evaluate(n *document.Node, p *parameters) (text string, used []*do
 	case errors.Is(err, helm.ErrLimit):
 		return "", nil, errLimit
 	case hasFailed && failed.IsSyntax:
-		return "", nil, s.failAt(n, failed.Reason, "correct it; a Go template names a parameter with a dot, as in {{ .name }}")
+		return "", nil, s.failAt(n, failed.Reason, "correct it; in a Go template, a parameter starts with a dot, as in {{ .name }}")
 	case hasFailed && strings.HasPrefix(failed.Reason, "map has no entry"):
-		problem := "the template names a parameter that the generator does not give, which fails under missingkey=error"
+		problem := "the template uses a parameter that the generator does not provide, which fails under missingkey=error"
 		return "", nil, s.failAt(n, problem, "correct the name, or give each element that parameter", p.places()...)
-	case hasFailed && strings.HasSuffix(failed.Reason, "a function that Helm lacks"):
-		return "", nil, s.failAt(n, "the template calls a function that Argo CD lacks", "name a parameter with a dot, as in {{ .name }}")
+	case hasFailed && strings.HasSuffix(failed.Reason, "a function that Helm does not have"):
+		return "", nil, s.failAt(n, "the template calls a function that Argo CD does not have", "if it is a parameter, start it with a dot, as in {{ .name }}")
 	// Under missingkey=zero, a generator's values give an empty string where others give this.
 	case err != nil || (s.missingKey == "zero" && strings.Contains(text, noValue)):
 		s.skip("a template cannot be evaluated")

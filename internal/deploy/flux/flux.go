@@ -116,7 +116,7 @@ func (f *finder) missing(source *source, given *document.Node, entry deploy.Plac
 		b.Read = append(b.Read, name)
 		b.Then(func(out *deploy.Output) {
 			if !source.isOurs || !source.isCurrent || !deploy.IsKnown(given) {
-				out.Skip(deploy.Gap{Path: entry.Path, Reason: "the path of " + b.Name + " is not one of this repository"})
+				out.Skip(deploy.Gap{Path: entry.Path, Reason: "the path of " + b.Name + " is not in this repository"})
 				return
 			}
 			fault := f.repository.Missing("path", name, entry)
@@ -143,7 +143,7 @@ func (s syncBuilder) afterKustomize(b *deploy.Build) {
 	b.Then(func(out *deploy.Output) {
 		for _, in := range b.Inputs {
 			if in.By != nil && s.source.ignores.Match(in.Path) {
-				out.Fail(deploy.Fault{At: in.Entry, Problem: "Flux's source leaves " + in.Path + " out", Remedy: "take it out of .sourceignore or the source's ignore"})
+				out.Fail(deploy.Fault{At: in.Entry, Problem: "the Flux source excludes " + in.Path, Remedy: "remove it from .sourceignore or the source's spec.ignore"})
 			}
 		}
 		for i, o := range out.Objects {

@@ -132,7 +132,7 @@ func (e *evaluation) reread(n *document.Node, printed string, out *deploy.Output
 	read := e.readings.Get(printed, parse)
 	switch {
 	case read == nil && !e.hasUndefined && !strings.Contains(printed, "{{"):
-		fault := deploy.Fault{At: at, Problem: "the value of a variable breaks the YAML here, where kustomize has dropped any quotes", Remedy: "put the quotes in the variable's own value"}
+		fault := deploy.Fault{At: at, Problem: "substituting a variable here produces invalid YAML, because kustomize drops any quotes around it first", Remedy: "put the quotes in the variable's own value"}
 		for _, source := range e.via {
 			fault.Via = append(fault.Via, deploy.At(source))
 		}

@@ -146,7 +146,7 @@ func (s syncBuilder) variablesOf(b *deploy.Build, postBuild *document.Node, out 
 
 func (v *variables) define(name string, e entry, at *document.Node, out *deploy.Output) {
 	if !variableName().MatchString(name) && text.Alphanumeric(name, "-_.") {
-		fault := deploy.Fault{At: deploy.At(at), Via: []deploy.Place{deploy.At(e.source)}, Problem: "a variable's name has more than letters, digits and _, or starts with a digit", Remedy: "rename it"}
+		fault := deploy.Fault{At: deploy.At(at), Via: []deploy.Place{deploy.At(e.source)}, Problem: "a variable name is invalid: it may only contain letters, digits and _, and may not start with a digit", Remedy: "rename it"}
 		if !slices.ContainsFunc(out.Faults, func(known deploy.Fault) bool { return known.At == fault.At }) {
 			out.Faults = append(out.Faults, fault)
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 // ErrLimit is wrapped by each error that names a limit.
-var ErrLimit = errors.New("the chart is past a limit")
+var ErrLimit = errors.New("the chart exceeds a limit")
 
 // The limits count work and not time, so that a chart meets them on every run or on none.
 const (

@@ -44,7 +44,7 @@ const (
 	errUndefined refusal = "an included template is not defined"
 	errTplSyntax refusal = "the text given to tpl does not parse"
 	// errUnknownCall does not name it, since it may be a password between braces.
-	errUnknownCall refusal = "it calls a function that Helm lacks"
+	errUnknownCall refusal = "it calls a function that Helm does not have"
 )
 
 // safeWording matches the endings of text/template's errors that name only types, fields and functions.

@@ -38,7 +38,7 @@ func parseIgnoreRules(source string) ([]ignoreRule, error) {
 		}
 		_, err := path.Match(line, "")
 		if err != nil || strings.Contains(line, "**") {
-			return nil, fmt.Errorf("%s has a pattern that helm refuses", IgnoreFile)
+			return nil, fmt.Errorf("%s has a pattern that Helm rejects", IgnoreFile)
 		}
 		var rule ignoreRule
 		line, rule.isNegated = strings.CutPrefix(line, "!")

@@ -53,7 +53,7 @@ func ReadLayers(r *deploy.Repository, release *deploy.Release) (layers Layers, f
 	return layers, nil
 }
 
-var errNotPlain = errors.New("another tool has yet to fill it in")
+var errNotPlain = errors.New("another tool fills it in later")
 
 func readValuesFile(r *deploy.Repository, name string) (layers Layers, err error) {
 	file, err := repo.ResolveFile(r, name)

@@ -32,7 +32,7 @@ func TestLoadErrors(t *testing.T) {
 		"values.yaml:4: it is not valid YAML":                                   {DefaultsFile: "a: 1\n---\na: 1\nb: gl4ze: x"},
 		"values.yaml:1: it is not the YAML mapping that Helm expects":           {DefaultsFile: "a: *gl4ze"},
 		"charts/a.tgz: not a chart archive":                                     {"charts/a.tgz": "version 1"},
-		".helmignore has a pattern that helm refuses":                           {IgnoreFile: "**/a"},
+		".helmignore has a pattern that Helm rejects":                           {IgnoreFile: "**/a"},
 		"templates/_helpers.tpl:1: the template does not parse: unexpected EOF": {helpersFile: `{{ define "gl4ze" }}`},
 	} {
 		if _, err := Load(chartOf("", more)); err == nil || err.Error() != want {

@@ -68,9 +68,9 @@ func TestFailures(t *testing.T) {
 		{`{{ regexFind (print "(" .Values.p) "" }}`, "error calling regexFind"},
 		{`{{ eq .Values .Values }}`, "error calling eq"},
 		{`{{ div 1 0 }}`, "error calling div"},
-		{`{{ env "HOME" }}`, "it calls a function that Helm lacks"},
-		{`{{ expandenv "$HOME" }}`, "it calls a function that Helm lacks"},
-		{`{{ _print 1 }}`, "it calls a function that Helm lacks"},
+		{`{{ env "HOME" }}`, "it calls a function that Helm does not have"},
+		{`{{ expandenv "$HOME" }}`, "it calls a function that Helm does not have"},
+		{`{{ _print 1 }}`, "it calls a function that Helm does not have"},
 	} {
 		helpers := "{{ define \"inner\" }}\n" + test.action + "{{ end }}"
 		c := mustLoad(t, chartOf(`a{{ include "inner" . }}`, Files{helpersFile: helpers}))

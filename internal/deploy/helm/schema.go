@@ -148,7 +148,7 @@ func (v validator) checkItself(rules Values, value datum) (reason string) {
 	constant, isConstant := rules["const"]
 	isEqual := func(other datum) bool { return reflect.DeepEqual(other, value) }
 	if (choices != nil && !slices.ContainsFunc(choices, isEqual)) || (isConstant && !isEqual(constant)) {
-		return "is none of the values that are allowed"
+		return "is not one of the allowed values"
 	}
 	return ""
 }
@@ -188,7 +188,7 @@ func (v validator) checkParts(rules Values, value datum, keys []string) *Violati
 	values, isMap := value.(Values)
 	for _, name := range listOf(rules["required"]) {
 		if _, isSet := values[stringOf(name)]; isMap && !isSet && !slices.Contains(v.unknownKeys, stringOf(name)) {
-			return &Violation{Keys: below(stringOf(name)), Reason: "is required, and is not set"}
+			return &Violation{Keys: below(stringOf(name)), Reason: "is required but not set"}
 		}
 	}
 	properties, _ := rules["properties"].(Values)
@@ -213,7 +213,7 @@ func (v validator) checkAlternatives(rules Values, value datum, keys []string) *
 	passes := func(schema datum) bool { return v.check(schema, value, keys) == nil }
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		if schemas := listOf(rules[keyword]); schemas != nil && !slices.ContainsFunc(schemas, passes) {
-			return &Violation{Keys: keys, Reason: "has none of the forms that are allowed"}
+			return &Violation{Keys: keys, Reason: "does not match any of the allowed schemas"}
 		}
 	}
 	return nil

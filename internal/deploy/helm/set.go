@@ -22,7 +22,7 @@ const maxSetIndex = 65536
 var (
 	setStep   = text.Pattern(`^(?:\.((?:\\.|[^\\.\[=,])+)|\[(\d{1,5})\])`)
 	setEscape = text.Pattern(`\\(.)`)
-	errSetKey = errors.New("a parameter's name is not one that --set takes")
+	errSetKey = errors.New("a parameter name is not valid for --set")
 )
 
 // ParseSetKey reads a key such as env[0].name, in which a backslash escapes a dot.

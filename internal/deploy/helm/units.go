@@ -113,7 +113,7 @@ const (
 	maxChartBytes  = 128 * mebibyte
 )
 
-var errTooLarge = errors.New("it is past the limit of 20,000 files or 128 MiB")
+var errTooLarge = errors.New("it exceeds the limit of 20,000 files or 128 MiB")
 
 // Folder is the files of a chart.
 type Folder struct {

@@ -167,7 +167,7 @@ func (h *helmfile) expand(what, dir string, item *document.Node, isNeeded bool) 
 func (h *helmfile) missing(what, name string, item *document.Node) {
 	fault := h.Missing(what, name, deploy.At(item))
 	if strings.HasPrefix(name, "/Users/") || (strings.HasPrefix(name, "/home/") && !strings.HasPrefix(name, "/home/runner/")) {
-		fault.Problem, fault.Remedy, fault.Excuse = "the "+what+" is in someone's home folder", "give its path from the helmfile", ""
+		fault.Problem, fault.Remedy, fault.Excuse = "the "+what+" is in a user's home folder", "use a path relative to the helmfile", ""
 	}
 	h.fail(item, fault)
 }

@@ -81,7 +81,7 @@ func (h *helmfile) findChart(item *document.Node, release *deploy.Release) bool 
 	resolved, _, err := repo.Resolve(h, dir)
 	switch {
 	case chart == nil && (!h.isTemplate() || item.Key("path") != nil || item.Text() != ""):
-		h.fail(item, deploy.Fault{At: release.At, Problem: "a release has no chart", Remedy: "give it one; another helmfile is listed under helmfiles"})
+		h.fail(item, deploy.Fault{At: release.At, Problem: "a release has no chart", Remedy: "add a chart; to include another helmfile, list it under helmfiles"})
 	case name == "":
 	case strings.HasPrefix(name, "oci://"):
 		address, _, _ := strings.Cut(name, "@sha256:")
@@ -93,12 +93,12 @@ func (h *helmfile) findChart(item *document.Node, release *deploy.Release) bool 
 	case helm.IsChart(h, dir):
 		release.Chart = resolved
 	case err == nil:
-		h.skip(release.At, "its release is made of a folder or a file that is no chart")
+		h.skip(release.At, "its release uses a folder or a file that is not a chart")
 	case mayBeRemote || h.repositoryOf(alias) != "":
 		release.Remote = &deploy.RemoteChart{Repository: h.repositoryOf(alias), Name: rest, Version: version}
 		h.checkAlias(alias, chart)
 	case item.Get("hooks") != nil || h.last("hooks") != nil:
-		h.skip(release.At, "a hook may make the chart of its release")
+		h.skip(release.At, "a hook may generate the chart of its release")
 	default:
 		h.missing("chart", dir, chart)
 	}
@@ -135,7 +135,7 @@ func (h *helmfile) checkAlias(alias string, chart *document.Node) {
 	if declared == nil || slices.Contains(declared, alias) || slices.Contains(declared, "") || !h.isWhole() {
 		return
 	}
-	fault := deploy.Fault{At: deploy.At(chart), Problem: "no helmfile of the run declares the repository " + alias, Remedy: "add it under repositories"}
+	fault := deploy.Fault{At: deploy.At(chart), Problem: "no helmfile declares the repository " + alias, Remedy: "add it under repositories"}
 	if nearest := names.Close(alias, declared); nearest != "" {
 		fault.Remedy += "; is " + nearest + " meant?"
 	}

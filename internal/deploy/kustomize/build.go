@@ -133,7 +133,7 @@ func (a *accumulation) addFile(n *node, item *document.Node) {
 	if len(others) > 0 && others[0].Get("sops") == nil {
 		a.Fail(deploy.Fault{
 			At: deploy.At(others[0]), Via: []deploy.Place{deploy.At(item)},
-			Problem: "a document that is read as a resource lacks its kind or its metadata.name", Remedy: "complete it, or keep it out of the build",
+			Problem: "a resource is missing kind or metadata.name", Remedy: "add the missing field, or remove the document from the build",
 		})
 	}
 	a.Partial = a.Partial || len(others) > 0
@@ -176,13 +176,13 @@ func repeated(first, second resource) deploy.Fault {
 	at, other := second.Place(), first.Place()
 	via := []deploy.Place{deploy.At(first.entry), deploy.At(second.entry)}
 	if at == other {
-		return deploy.Fault{At: via[1], Via: []deploy.Place{via[0], at}, Problem: second.String() + " of " + at.Path + " comes into the build twice", Remedy: "list it once"}
+		return deploy.Fault{At: via[1], Via: []deploy.Place{via[0], at}, Problem: second.String() + " from " + at.Path + " is included in the build twice", Remedy: "list it once"}
 	}
 	where := "this file"
 	if other.Path != at.Path {
 		where = other.Path
 	}
-	return deploy.Fault{At: at, Via: append(via, other), Problem: second.String() + " is in " + where + " already", Remedy: "rename or remove one of the two"}
+	return deploy.Fault{At: at, Via: append(via, other), Problem: second.String() + " is already defined in " + where, Remedy: "rename or remove one of the two"}
 }
 
 // finish does what kustomize leaves to the end of a whole build.

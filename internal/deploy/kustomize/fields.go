@@ -64,13 +64,13 @@ func (a *accumulation) checkHeader(n *node) {
 	fault := deploy.Fault{At: cmp.Or(deploy.At(n.root), deploy.Place{Path: n.path})}
 	switch wanted := apiVersions[kind]; {
 	case wanted == "":
-		fault.At, fault.Problem, fault.Remedy = deploy.At(n.root.Get("kind")), "its kind is neither Kustomization nor Component", "write one of them"
+		fault.At, fault.Problem, fault.Remedy = deploy.At(n.root.Get("kind")), "its kind is neither Kustomization nor Component", "use one of those two kinds"
 	case version.Text() != "" && version.Text() != wanted:
-		fault.At, fault.Problem, fault.Remedy = deploy.At(version), "kustomize takes no such apiVersion for a "+kind, "write "+wanted
+		fault.At, fault.Problem, fault.Remedy = deploy.At(version), "kustomize does not accept this apiVersion for a "+kind, "use "+wanted
 	case n.rival != "":
-		fault.Via, fault.Problem, fault.Remedy = []deploy.Place{{Path: n.rival}}, "the folder has "+path.Base(n.rival)+" too", "keep one of the two"
+		fault.Via, fault.Problem, fault.Remedy = []deploy.Place{{Path: n.rival}}, "the folder also has "+path.Base(n.rival), "keep one of the two"
 	case isEmpty(n.root):
-		fault.Problem, fault.Remedy = "the kustomization is empty, which kustomize refuses since version 5", "give it resources: []"
+		fault.Problem, fault.Remedy = "the kustomization is empty, which kustomize rejects since version 5", "add resources: []"
 		fault.IfDeployed = !n.isListed
 	default:
 		return

@@ -45,7 +45,7 @@ func (a *accumulation) runPlugin(n *node, plugin *document.Node) {
 		return
 	}
 	if !isKSOPS(plugin) || plugin.Get("secretFrom") != nil {
-		a.Skip(deploy.Gap{Path: deploy.At(plugin).Path, Reason: "a plugin of kustomize is not run"})
+		a.Skip(deploy.Gap{Path: deploy.At(plugin).Path, Reason: "a kustomize plugin is not run"})
 	}
 	for _, item := range encryptedFiles(plugin) {
 		file := a.file(n, item)
@@ -94,7 +94,7 @@ type generation struct {
 func (a *accumulation) generate(n *node, kind string, generator, shared *document.Node) {
 	identity := cmp.Or(generator.Get("metadata"), generator)
 	if identity.Get("name").IsAbsent() {
-		a.Fail(deploy.Fault{At: deploy.At(generator), Problem: "a generator has no name", Remedy: "give it one"})
+		a.Fail(deploy.Fault{At: deploy.At(generator), Problem: "a generator has no name", Remedy: "add a name"})
 		return
 	}
 	metadata := document.NewMapping(generator).With("name", identity.Get("name")).With("namespace", identity.Get("namespace"))
@@ -140,7 +140,7 @@ func (g *generation) addEntries(generator *document.Node) {
 		key, content, isAssigned := value.CutLiteral(literal.Text())
 		if !isAssigned {
 			// It may be a value that was meant to follow a key.
-			g.Fail(deploy.Fault{At: deploy.At(literal), Problem: "a literal is not KEY=value", Remedy: "write it so, in quotes if it has a colon and a space"})
+			g.Fail(deploy.Fault{At: deploy.At(literal), Problem: "a literal is not KEY=value", Remedy: "write it as KEY=value, in quotes if it contains a colon and a space"})
 			g.object.Open = true
 			continue
 		}
@@ -216,12 +216,12 @@ func (a *accumulation) absorb(r resource, behavior string) {
 	isChange := behavior == "merge" || behavior == "replace"
 	switch {
 	case i >= 0 && slices.ContainsFunc(a.resources[i+1:], isMeant):
-		a.Fail(deploy.Fault{At: r.Place(), Problem: "several objects are or were " + r.String(), Remedy: "give the generator the name that one of them has now"})
+		a.Fail(deploy.Fault{At: r.Place(), Problem: "several objects match, by current or original name, " + r.String(), Remedy: "use the current name of one of them in the generator"})
 	case i >= 0 && isChange:
 		a.resources[i] = absorbed(a.resources[i], r, behavior)
 	case i >= 0:
 		fault := repeated(a.resources[i], r)
-		fault.Remedy = "give it the behavior merge or replace, or another name"
+		fault.Remedy = "set behavior to merge or replace, or use another name"
 		a.Faults = append(a.Faults, fault)
 	case isChange && !a.Partial:
 		a.Fail(a.noSuchObject(r.Place(), r.id, "the generator has no "+r.String()+" to "+behavior))

@@ -162,7 +162,7 @@ func (n *node) followToSource(item *document.Node, name string, use value.Use) {
 		// A literal in the wrong list has its value where the path would be.
 		_, _, err := repo.Resolve(n.graph.repository, repo.Join(n.dir, name))
 		if strings.Contains(item.Text(), "=") && errors.Is(err, fs.ErrNotExist) && fault.Via != nil {
-			fault.Problem, fault.Remedy = "a secretGenerator names a file that is not there", "correct the path, or move the entry to literals"
+			fault.Problem, fault.Remedy = "a secretGenerator refers to a file that does not exist", "correct the path, or move the entry to literals"
 			fault.Excuse = strings.Replace(fault.Excuse, " "+fault.Via[0].Path+" ", " ", 1)
 			fault.Via = nil
 		}
@@ -198,11 +198,11 @@ func (n *node) follow(item *document.Node, what, name string, use *value.Use) *e
 		// A URL may hold a credential, so it is not shown.
 		e.fault = func() deploy.Fault { return deploy.Fault{At: at, Excuse: "a remote " + what + " is not fetched"} }
 	case kind == repo.File:
-		fails("the component "+given+" is a file", "name its folder")
+		fails("the component "+given+" is a file", "use the path of its folder")
 	case kind == repo.Missing || (len(repo.Below(r.Files(), resolved)) == 0 && len(r.Under(resolved, 1)) == 0):
 		e.fault = func() deploy.Fault { return r.Missing(what, given, at) }
 	case !takesFolder:
-		fails("the "+what+" "+given+" is a folder", "name a file")
+		fails("the "+what+" "+given+" is a folder", "use the path of a file")
 	default:
 		n.followToFolder(e, resolved)
 	}
@@ -222,7 +222,7 @@ func (n *node) followToFolder(e *edge, dir string) {
 		}
 	case to.isLinking:
 		e.fault = func() deploy.Fault {
-			return deploy.Fault{At: e.Entry, Problem: "the folder " + dir + " leads back to this kustomization", Remedy: "take one of the entries out"}
+			return deploy.Fault{At: e.Entry, Problem: "the folder " + dir + " includes this kustomization, which makes a cycle", Remedy: "remove one of the entries"}
 		}
 	default:
 		e.to, n.hasCharts = to, n.hasCharts || to.hasCharts

@@ -48,7 +48,7 @@ func (m *merger) merge(old, patch *document.Node, shape schema.Shape) *document.
 	case old.IsAbsent():
 		old = nil
 	case patch != nil && old.Kind != patch.Kind:
-		m.fail(patch, "the patch has "+kindNames[patch.Kind]+" where the object has "+kindNames[old.Kind], "give both the same shape, or use a JSON patch")
+		m.fail(patch, "the patch has "+kindNames[patch.Kind]+" where the object has "+kindNames[old.Kind], "use the same type in both, or use a JSON patch")
 		return old
 	}
 	switch cmp.Or(old, patch).Kind {
@@ -77,7 +77,7 @@ func mergeScalar(old, patch *document.Node) *document.Node {
 func (m *merger) directive(given *document.Node) string {
 	word := cmp.Or(given.Text(), "merge")
 	if !slices.Contains([]string{"merge", "replace", "delete"}, word) {
-		m.fail(given, directiveKey+" is none of merge, replace and delete", "write one of them")
+		m.fail(given, directiveKey+" must be merge, replace or delete", "use one of those values")
 	}
 	return word
 }

@@ -103,7 +103,7 @@ func (r referrer) meantBy(name, namespace *document.Node) *resource {
 	if i := slices.IndexFunc(candidates, func(c resource) bool { return c.id.name != candidates[0].id.name }); i >= 0 {
 		r.out.Fail(deploy.Fault{
 			At: deploy.At(name), Via: []deploy.Place{candidates[0].Place(), candidates[i].Place()},
-			Problem: "several objects once had this name, so kustomize cannot tell which is meant", Remedy: "write the name that one of them has now",
+			Problem: "several objects originally had this name, so kustomize cannot tell which is meant", Remedy: "use the current name of one of them",
 		})
 	}
 	return &candidates[0]

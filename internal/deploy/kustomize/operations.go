@@ -17,7 +17,7 @@ var (
 	errNoParent    = errors.New("the path's parent does not exist")
 	errNoField     = errors.New("the path does not exist")
 	errNoItem      = errors.New("the list has no such item")
-	errNoOperation = errors.New("its op is none of add, remove, replace, move, copy and test")
+	errNoOperation = errors.New("its op must be add, remove, replace, move, copy or test")
 	errNoPath      = errors.New("its path is missing, or does not start with /")
 	errTestFails   = errors.New("the test fails")
 )

@@ -53,7 +53,7 @@ func isFalseJSON(operations *document.Node) bool {
 
 func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
 	if entry.Get("path").Text() != "" && entry.Get("patch").Text() != "" {
-		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch has both a text and a path", Remedy: "give each an item of its own"})
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch entry has both patch and path", Remedy: "split it into two entries"})
 		return nil
 	}
 	if item := patchFile(entry); item != nil {
@@ -64,7 +64,7 @@ func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
 	}
 	source := cmp.Or(entry.Get("patch"), entry)
 	if source.Kind != document.Scalar {
-		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch has no text and no path", Remedy: "give it a path, or put | after patch:"})
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch entry has neither patch nor path", Remedy: "add a path, or put | after patch:"})
 		return nil
 	}
 	return n.graph.embedded.Get(source, func() *deploy.Stream { return deploy.Embedded(source) })
@@ -74,7 +74,7 @@ func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
 func (a *accumulation) targeted(entry *document.Node) (indexes []int) {
 	target := entry.Get("target")
 	if refused := refusedField(target); refused != nil {
-		a.Fail(deploy.Fault{At: deploy.At(refused), Problem: "kustomize cannot read this regular expression or selector", Remedy: "correct it; .* stands for any name"})
+		a.Fail(deploy.Fault{At: deploy.At(refused), Problem: "kustomize cannot read this regular expression or selector", Remedy: "correct it; use .* to match any name"})
 		return nil
 	}
 	s := selectorOf(target)
@@ -101,10 +101,10 @@ func (a *accumulation) applyStrategic(stream *deploy.Stream, entry *document.Nod
 	via := []deploy.Place{deploy.At(entry)}
 	switch {
 	case len(others) > 0:
-		a.Fail(deploy.Fault{At: deploy.At(others[0]), Via: via, Problem: "a strategic patch lacks its kind or its metadata.name", Remedy: "add them, even where it has a target"})
+		a.Fail(deploy.Fault{At: deploy.At(others[0]), Via: via, Problem: "a strategic merge patch is missing kind or metadata.name", Remedy: "add both, even if the patch has a target"})
 		return
 	case hasTarget && len(patches) > 1:
-		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch with a target has several documents", Remedy: "give each an entry of its own, or remove the target"})
+		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch with a target has several documents", Remedy: "put each document in its own entry, or remove the target"})
 		return
 	}
 	for _, patch := range patches {
@@ -140,7 +140,7 @@ func (a *accumulation) namedBy(patch *deploy.Object, entry *document.Node) (inde
 	case indexes == nil:
 		fault = a.noSuchObject(patch.Place(), wanted, "the patch is for "+patch.String()+", which is not among the resources")
 	default:
-		fault = deploy.Fault{At: patch.Place(), Problem: "several objects are or were " + patch.String(), Remedy: "give the patch a target"}
+		fault = deploy.Fault{At: patch.Place(), Problem: "several objects match, by current or original name, " + patch.String(), Remedy: "give the patch a target"}
 	}
 	fault.Via = append(fault.Via, deploy.At(entry))
 	a.Fail(fault)

@@ -29,7 +29,7 @@ func (a *accumulation) applyReplacements(n *node, item *document.Node) {
 	for _, replacement := range replacements {
 		targets := replacement.Get("targets")
 		if targets.IsAbsent() || slices.ContainsFunc(targets.Items(), func(target *document.Node) bool { return target.Get("select").IsAbsent() }) {
-			a.Fail(deploy.Fault{At: deploy.At(replacement), Problem: "a replacement lacks its targets, or the select of one", Remedy: "say which objects it is for"})
+			a.Fail(deploy.Fault{At: deploy.At(replacement), Problem: "a replacement has no targets, or a target has no select", Remedy: "add targets, each with a select"})
 			continue
 		}
 		content, parts := a.sourceOf(replacement)
@@ -63,7 +63,7 @@ func (a *accumulation) sourceOf(replacement *document.Node) (*document.Node, []d
 		})
 	})
 	if len(found) != 1 {
-		a.failReplacement(cmp.Or(source, replacement), "the source of a replacement selects "+strconv.Itoa(len(found))+" objects, and not one")
+		a.failReplacement(cmp.Or(source, replacement), "the source of a replacement selects "+strconv.Itoa(len(found))+" objects instead of exactly one")
 		return nil, nil
 	}
 	content := found[0].Root
@@ -72,7 +72,7 @@ func (a *accumulation) sourceOf(replacement *document.Node) (*document.Node, []d
 	}
 	if content.IsAbsent() || (content.Kind != document.Scalar && len(content.Children) == 0) {
 		if !found[0].Open {
-			a.failReplacement(source, found[0].String()+" lacks the field that a replacement copies")
+			a.failReplacement(source, found[0].String()+" does not have the field that a replacement copies")
 		}
 		return nil, nil
 	}
@@ -82,7 +82,7 @@ func (a *accumulation) sourceOf(replacement *document.Node) (*document.Node, []d
 	}
 	pieces := strings.Split(content.Value, delimiter)
 	if index < 0 || index >= len(pieces) || content.Kind != document.Scalar {
-		a.failReplacement(source, "the source of a replacement has no piece with that index")
+		a.failReplacement(source, "the index is out of range for the source of a replacement")
 		return nil, nil
 	}
 	return content.Rewritten(pieces[index], content.Type), found[0].Parts
@@ -112,7 +112,7 @@ func (a *accumulation) replace(target, content *document.Node, sources []deploy.
 				a.Gaps = append(a.Gaps, deploy.Gap{Path: deploy.At(target).Path, Reason: "a replacement writes inside a string, or makes a huge object"})
 				a.Opaque = true
 			case w.written == 0:
-				a.failReplacement(cmp.Or(path, target), r.String()+" lacks the field that a replacement writes")
+				a.failReplacement(cmp.Or(path, target), r.String()+" does not have the field that a replacement writes")
 			case w.misfit != "":
 				a.failReplacement(cmp.Or(path, target), "a replacement writes a field of "+r.String()+" that "+w.misfit)
 			default:
@@ -236,7 +236,7 @@ func (w *writer) replacing(old *document.Node) *document.Node {
 	delimiter, index := delimiterOf(w.target)
 	if cmp.Or(old, w.content).Kind != document.Scalar {
 		if delimiter != "" {
-			w.misfit = "is no scalar, and so has no delimiter"
+			w.misfit = "is not a scalar, so a delimiter cannot be used"
 		}
 		return w.content.Replacing(old, w.target)
 	}
@@ -254,7 +254,7 @@ func (w *writer) replacing(old *document.Node) *document.Node {
 	case isText(old):
 		read = document.String
 	case !w.content.Templated && (old.Type != read || isText(plain)):
-		w.misfit = "keeps its type, which the value does not have"
+		w.misfit = "has a different type from the new value"
 	}
 	replaced := w.content.Replacing(old, w.target)
 	if replaced.Kind != document.Scalar {

@@ -137,7 +137,7 @@ func (a *accumulation) nearestTo(wanted id) string {
 func (a *accumulation) noSuchObject(at deploy.Place, wanted id, problem string) deploy.Fault {
 	fault := deploy.Fault{At: at, Problem: problem, Remedy: "correct the name, or add the object to resources"}
 	if nearest := a.nearestTo(wanted); nearest != "" {
-		fault.Remedy = "make the two agree: " + nearest
+		fault.Remedy = "make them match: " + nearest
 	}
 	return fault
 }

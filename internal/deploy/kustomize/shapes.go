@@ -163,7 +163,7 @@ func (a *accumulation) checkShape(kustomization *document.Node) {
 			if s.kind == document.Scalar {
 				wanted = scalarNames[s.scalar]
 			}
-			a.Fail(deploy.Fault{At: deploy.At(n), Problem: "kustomize takes only " + wanted + " here", Remedy: "write it as " + wanted})
+			a.Fail(deploy.Fault{At: deploy.At(n), Problem: "kustomize expects " + wanted + " here", Remedy: "write it as " + wanted})
 		}
 		return n
 	})
@@ -174,7 +174,7 @@ func (a *accumulation) checkKeys(s *shape, mapping *document.Node) {
 		if _, isKnown := s.of(key.Value); isKnown {
 			continue
 		}
-		fault := deploy.Fault{At: deploy.At(key), Problem: "a kustomization has no such field here", Remedy: "remove it, or move it to where it belongs"}
+		fault := deploy.Fault{At: deploy.At(key), Problem: "this is not a valid kustomization field here", Remedy: "remove it, or move it to where it belongs"}
 		if nearest := s.nearest(key); nearest != "" {
 			fault.Remedy = "write " + nearest
 		}

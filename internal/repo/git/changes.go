@@ -100,7 +100,7 @@ func (r *Repo) compare(command string, args ...string) (*Changes, error) {
 	for records := strings.Split(out, "\x00"); len(records) > 2; records = records[2:] {
 		fields, path := strings.Fields(strings.TrimPrefix(records[0], ":")), records[1]
 		if len(fields) != 5 {
-			return nil, fmt.Errorf("git %s gave a record of an unknown form", command)
+			return nil, fmt.Errorf("git %s printed output in an unexpected format", command)
 		}
 		old = append(old, row{path: path, mode: fields[0], id: fields[2]})
 		switch status, now := fields[4], (row{mode: fields[1]}); {

@@ -119,7 +119,7 @@ func (r *Repo) MergeBase(ref, other string) (string, error) {
 	case r.IsShallow():
 		return "", fmt.Errorf("this shallow clone has no merge base with %q: run git fetch --unshallow, or check out with fetch-depth: 0", ref)
 	}
-	return "", fmt.Errorf("%q shares no history with %s: name the branch that this one was started from", ref, other)
+	return "", fmt.Errorf("%q shares no history with %s: use the branch that this one was created from", ref, other)
 }
 
 func (r *Repo) unknownRef(name string) error {
@@ -128,8 +128,8 @@ func (r *Repo) unknownRef(name string) error {
 		return errors.New("this branch has no commit yet, so there is nothing to compare with: use --staged, or check the whole folder")
 	case r.IsShallow():
 		// A shallow clone follows one branch, so a plain git fetch would not bring another.
-		return fmt.Errorf("%q names no commit in this shallow clone: check its spelling, or run "+
+		return fmt.Errorf("%q is not a commit in this shallow clone: check its spelling, or run "+
 			"git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*', or check out with fetch-depth: 0", name)
 	}
-	return fmt.Errorf("%q names no commit in this repository: check its spelling, or get it with git fetch", name)
+	return fmt.Errorf("%q is not a commit in this repository: check its spelling, or get it with git fetch", name)
 }

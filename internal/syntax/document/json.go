@@ -36,7 +36,7 @@ func checkJSON(source string) *SyntaxError {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return &SyntaxError{Offset: text.SkipBack(source, len(source), text.Spaces), Reason: "it ends too soon"}
+			return &SyntaxError{Offset: text.SkipBack(source, len(source), text.Spaces), Reason: "unexpected end of input"}
 		case err != nil:
 			return jsonError(source, start)
 		case end < len(source) && !text.Is(source, end-1, `}]"`) && !text.Is(source, end, text.Spaces):

@@ -19,7 +19,7 @@ type Move struct {
 }
 
 var (
-	errNotLines  = errors.New("only keys with lines of their own are moved, and not into or out of braces")
+	errNotLines  = errors.New("only keys on their own lines can be moved, and not into or out of braces")
 	errLastEntry = errors.New("moving it would leave an empty key behind")
 )
 

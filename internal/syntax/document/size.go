@@ -10,7 +10,7 @@ const MaxRenderedNodes = 200_000
 const maxNodes = 500_000
 
 // ErrTooLarge is what Parse says of a document past that limit.
-var ErrTooLarge = &SyntaxError{Reason: "a document is past the limit of 500,000 nodes"}
+var ErrTooLarge = &SyntaxError{Reason: "a document exceeds the limit of 500,000 nodes"}
 
 // CountNodes estimates the nodes of YAML or JSON from above, without parsing it.
 func CountNodes(source string) int {

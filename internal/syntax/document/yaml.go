@@ -114,7 +114,7 @@ func (b *builder) scalar(n *Node, from *yaml.Node) {
 	n.Templated = !slices.Contains(standardTags, from.Tag)
 	b.doc.Scalars = append(b.doc.Scalars, n)
 	if !findRange(b.doc.Source, n) && b.err == nil {
-		b.err = &SyntaxError{Offset: n.Span.Start, Reason: "the extent of a value is unclear"}
+		b.err = &SyntaxError{Offset: n.Span.Start, Reason: "it is unclear where a value ends"}
 	}
 	if from.Tag == "!!binary" {
 		decoded, err := base64.StdEncoding.DecodeString(n.Value)

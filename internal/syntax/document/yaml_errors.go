@@ -46,7 +46,7 @@ func yamlError(source string, err error) *SyntaxError {
 	// The only message that quotes the input, and a password may well start with an asterisk.
 	if name, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
 		at := strings.Index(source, "*"+strings.TrimSuffix(name, "' referenced"))
-		return &SyntaxError{Offset: max(at, 0), Reason: "an alias (*) names no anchor in its document", Advice: "quote a value that starts with *"}
+		return &SyntaxError{Offset: max(at, 0), Reason: "an alias (*) refers to an undefined anchor", Advice: "quote a value that starts with *"}
 	}
 	// The library counts lines from 0 in the errors of its parser, and from 1 in those of its scanner.
 	fromParser := strings.HasPrefix(reason, "did not find expected") && !strings.Contains(reason, "comment or line break")

@@ -23,7 +23,7 @@ const (
 )
 
 // ErrLimit says that a chart takes too much work.
-var ErrLimit = errors.New("following its values is past the limit of 20 million steps")
+var ErrLimit = errors.New("tracing its values exceeds the limit of 20 million steps")
 
 // Key is a place in the values, as all the ways in which templates reach it. It is empty for one that none reads.
 type Key set

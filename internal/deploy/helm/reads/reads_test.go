@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { testkit.Main(m, 300) }
 
 var letters = []string{"a", "b", "c"}
 
-// expression makes one that gives a part of the values, by the ways that charts use.
+// expression makes one that gives part of the values, by the ways that charts use.
 func expression(t *rapid.T, depth int) string {
 	if depth == 0 {
 		return rapid.SampledFrom([]string{"$.Values.a", "$.Values.b", "$.Values.c.a", "$x", "$kept.k", "$.Values.AsMap"}).Draw(t, "start")
