@@ -27,7 +27,7 @@ func (r *Repository) Missing(what, name string, at Place) Fault {
 	case text.ContainsAny(name, "${", "$(", "{{", "{%", "<", "%%", "@@"):
 		fault.Excuse = subject + " has a placeholder"
 	case repo.IsLeftOut(r, name):
-		fault.Excuse = subject + " is not tracked by git"
+		fault.Excuse = subject + " is ignored by git, or is in a submodule"
 	default:
 		if nearest := r.nearestPath(name); nearest != "" {
 			fault.Remedy = "correct the path; " + nearest + " exists"

@@ -97,6 +97,6 @@ func NameUnits(units []string) string {
 	case 0:
 		return named[0]
 	default:
-		return fmt.Sprint(named[0], " and ", text.Count(others, "more unit"))
+		return fmt.Sprint(named[0], " and ", text.Count(others, "other"))
 	}
 }

@@ -98,7 +98,7 @@ func TestSummaryStaysWithinItsLimitAndKeepsTheErrors(t *testing.T) {
 		t.Fatalf("the summary has %d bytes (%v)", len(summary), err)
 	}
 	leftOut := warnings - strings.Count(summary, "<td>warning</td>")
-	for _, want := range []string{"last.yaml:1", "manifest-guard --fix -- .\n", "</table>\n\n<p>A summary holds 1 MiB, which leaves out " + strconv.Itoa(leftOut) + " rows."} {
+	for _, want := range []string{"last.yaml:1", "manifest-guard --fix -- .\n", "</table>\n\n<p>A job summary is limited to 1 MiB, so this one leaves out " + strconv.Itoa(leftOut) + " rows."} {
 		if !strings.Contains(summary, want) {
 			t.Errorf("the summary lacks %q", want)
 		}

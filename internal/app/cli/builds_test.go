@@ -81,10 +81,10 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 	}{
 		"nothing wrong":            {overlay("namePrefix: a-\nnamespace: b\n"), "", ""},
 		"a misspelt file":          {testkit.Files{"app/kustomization.yaml": "resources:\n- pod.yaml\n- maps.yaml\n"}, "app/kustomization.yaml:3 build-error", "app/map.yaml exists"},
-		"a file that git ignores":  {testkit.Files{"app/kustomization.yaml": "resources: [local.yaml]\n", ".gitignore": "local.yaml\n"}, "", "kept out of git"},
+		"a file that git ignores":  {testkit.Files{"app/kustomization.yaml": "resources: [local.yaml]\n", ".gitignore": "local.yaml\n"}, "", "is ignored by git"},
 		"a path out of the root":   {testkit.Files{"app/kustomization.yaml": "resources: [../../a.yaml]\n"}, "", "outside the repository"},
 		"a folder to copy":         {testkit.Files{"templates/a/kustomization.yaml": "resources: [../base]\n"}, "", "does not exist"},
-		"a cycle":                  {testkit.Files{"a/kustomization.yaml": "resources: [../b]\n", "b/kustomization.yaml": "resources: [../a]\n"}, "b/kustomization.yaml:1 build-error", "leads back"},
+		"a cycle":                  {testkit.Files{"a/kustomization.yaml": "resources: [../b]\n", "b/kustomization.yaml": "resources: [../a]\n"}, "b/kustomization.yaml:1 build-error", "makes a cycle"},
 		"a misspelt field":         {overlay("namespaces: a\n"), "prod/kustomization.yaml:2 build-error", "Write namespace"},
 		"a base twice":             {testkit.Files{"prod/kustomization.yaml": "resources:\n- ../app\n- ../app/map.yaml\n"}, "prod/kustomization.yaml:3 build-error", "twice"},
 		"an old apiVersion":        {overlay(patches("", strings.Replace(pod("tty: true"), "v1", "v2", 1))), "prod/kustomization.yaml:7 build-error", "has the apiVersion v1"},
@@ -92,7 +92,7 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 		"a first annotation":       {overlay(patches("kind: Pod", "- {op: add, path: /metadata/annotations/a, value: b}")), "", ""},
 		"a misspelt target":        {overlay(patches("name: setings", "[]")), "prod/kustomization.yaml:5 patch-unused", "the build has settings"},
 		"a label to opt in with":   {overlay(patches("labelSelector: tier=gold", "[]")), "", "patch-unused"},
-		"replicas of nothing":      {overlay("replicas: [{name: app, count: 2}]\n"), "prod/kustomization.yaml:2 patch-unused", "refuses"},
+		"replicas of nothing":      {overlay("replicas: [{name: app, count: 2}]\n"), "prod/kustomization.yaml:2 patch-unused", "rejects"},
 		"a key that a patch drops": {overlay(patches("kind: ConfigMap", "- {op: move, from: /data/heat, path: /data/soak}")), "app/pod.yaml:9 key-missing", "prod/kustomization.yaml"},
 		"a fault that no overlay deploys": {
 			with(overlay(patches("", configMap("settings", "heat: b"))), "app/map.yaml", configMap("settings", "heat: 80")), "", "",
@@ -103,14 +103,14 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 		},
 		"a number that a replacement copies": {
 			with(overlay("replacements:\n- source: {kind: ConfigMap, fieldPath: data.heat}\n  targets: [{select: {kind: Pod}, fieldPaths: [metadata.labels.heat], options: {create: true}}]\n"),
-				"app/map.yaml", configMap("settings", "heat: '80'")), "app/map.yaml:6 value-type", "only in what is built",
+				"app/map.yaml", configMap("settings", "heat: '80'")), "app/map.yaml:6 value-type", "only in the build output",
 		},
 		"a mount of no volume":    {testkit.Files{"app/pod.yaml": pod("volumeMounts: [{name: data, mountPath: /a}]")}, "app/pod.yaml:9 object-missing", ""},
 		"a volume from a patch":   {with(overlay(patches("", testkit.Object("Pod", "app", "spec: {volumes: [{name: data}]}"))), "app/pod.yaml", pod("volumeMounts: [{name: data, mountPath: /a}]")), "", ""},
 		"another namespace":       {testkit.Files{"app/map.yaml": configMap("settings\n  namespace: a", "heat: a"), "app/pod.yaml": strings.Replace(base["app/pod.yaml"], "spec:", "  namespace: b\nspec:", 1)}, "app/pod.yaml:10 object-missing", "namespace a"},
 		"one of a series":         {testkit.Files{"app/map.yaml": configMap("settings-2", "heat: a")}, "", ""},
 		"an unlisted source":      {with(listing("release.yaml", helmRelease("potters", "")), "app/source.yaml", helmRepository("potters")), "app/release.yaml:4 object-missing", "app/source.yaml"},
-		"a source in other words": {listing("release.yaml", helmRelease("kiln-charts", "")+"---\n"+helmRepository("kiln")), "app/release.yaml:4 object-missing", "Write kiln"},
+		"a source in other words": {listing("release.yaml", helmRelease("kiln-charts", "")+"---\n"+helmRepository("kiln")), "app/release.yaml:4 object-missing", "Change it to kiln"},
 		"a source made by hand":   {listing("release.yaml", helmRelease("potters", "")+"---\n"+helmRepository("glazes")), "", ""},
 		"a key for valuesFrom":    {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings}]")), "app/release.yaml:4 key-missing", "values.yaml"},
 		"an optional one":         {listing("release.yaml", helmRelease("a", ", valuesFrom: [{kind: ConfigMap, name: settings, optional: true}]")), "", ""},
@@ -141,7 +141,7 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 			testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), "app/kustomization.yaml": "resources: [pod.yaml, map.yaml]\nimages: [{name: app, newTag: 1.10}]\n"},
 			"app/kustomization.yaml:2 value-type", `"fix": "unsafe"`,
 		},
-		"a path of an artifact":                 {testkit.Files{"sync.yaml": strings.Replace(testkit.Sync("app", "path: ./gone"), "GitRepository", "OCIRepository", 1)}, "", "not one of this repository"},
+		"a path of an artifact":                 {testkit.Files{"sync.yaml": strings.Replace(testkit.Sync("app", "path: ./gone"), "GitRepository", "OCIRepository", 1)}, "", "is not in this repository"},
 		"a listed file that the source ignores": {testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), ".sourceignore": "pod.yaml\n"}, "app/kustomization.yaml:2 build-error", ".sourceignore"},
 
 		"decryption from a parent": {

@@ -34,12 +34,12 @@ func (a *app) checkCommand() *cobra.Command {
 	f := &checkFlags{}
 	cmd := &cobra.Command{
 		Use: "manifest-guard [flags] [PATH... | -]",
-		Long: `manifest-guard finds values in Kubernetes manifests that hand their consumer the
+		Long: `manifest-guard finds values in Kubernetes manifests that give their consumer the
 wrong bytes, and repairs them without touching anything else.
 
 With no PATH it checks the current folder; - reads standard input.
-Exit status: 0 nothing is left at or above --fail-on, 1 findings are left,
-2 the run could not be done.`,
+Exit status: 0 no findings remain at or above --fail-on, 1 findings remain,
+2 the run failed.`,
 		Example: `  manifest-guard --fix deploy/
   manifest-guard --since origin/main --only-new
   manifest-guard ./chart --values prod.yaml

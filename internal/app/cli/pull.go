@@ -23,7 +23,7 @@ func (a *app) pullCommand() *cobra.Command {
 		Long: `pull runs your helm for each remote chart that a release names, and puts its archive
 in the folder that charts.archives in the settings gives. It skips those that are there.
 
-Exit status: 0 all are there, 1 some could not be had, 2 the run could not be done.`,
+Exit status: 0 all are there, 1 some could not be had, 2 the run failed.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return a.pull(f, paths, plainHTTP) },
 	}
 	f.registerSettings(cmd)

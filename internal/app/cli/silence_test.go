@@ -38,12 +38,12 @@ func TestNothingPassesInSilence(t *testing.T) {
 		{"a template with CR CR LF", chart(strings.ReplaceAll(typed, "\n", "\r\r\n"), "port: 80\n"), "templates/a.yaml:6:9: error[value-type]"},
 		{"ignore-file in another template", with(chart(typed, "port: 80\n"), "templates/b.yaml", ignore), "error[value-type]"},
 		{"ignore-file from a helper", with(chart(`{{ include "h" . }}`+"\n"+typed, "port: 80\n"), "templates/_h.tpl", `{{ define "h" }}`+ignore+"\n{{ end }}"), "error[value-type]"},
-		{"more inputs than are followed", chart(passwords.String(), ""), "not probed: *: the chart is past the limit"},
-		{"a release of no chart", testkit.Files{".manifest-guard.yaml": "charts: {releases: [{chart: gone}]}\n"}, "gone is no chart"},
+		{"more inputs than are followed", chart(passwords.String(), ""), "not probed: *: the chart exceeds the probing limit"},
+		{"a release of no chart", testkit.Files{".manifest-guard.yaml": "charts: {releases: [{chart: gone}]}\n"}, "gone is not a chart"},
 		{"a merge conflict", testkit.Files{"a.yaml": configMap("a", "a: b\n<<<<<<< HEAD\n  b: c\n=======\n  b: d\n>>>>>>> other")}, "error[parse-error]"},
 		{"an env file with only CR", env("A=b\rB=c\r"), "error[env-file-syntax]"},
 		{"an env file in Latin-1", env("A=caf\xe9\n"), "is not UTF-8"},
-		{"a document of too many nodes", testkit.Files{"a.yaml": configMap("a", "a: ["+strings.Repeat("a,", 600_000)+"]")}, "skipped: a document is past the limit"},
+		{"a document of too many nodes", testkit.Files{"a.yaml": configMap("a", "a: ["+strings.Repeat("a,", 600_000)+"]")}, "skipped: a document exceeds the limit"},
 		{"a rendering of too many nodes", chart(`a: [{{ repeat 900000 "a," }}]`, ""), "more than 200 thousand YAML nodes"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

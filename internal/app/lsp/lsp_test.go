@@ -156,7 +156,7 @@ func TestActions(t *testing.T) {
 	want := map[string]string{
 		"Write the base64 as one unbroken line; the decoded value stays the same": repaired,
 		"Ignore base64-whitespace here":                                           strings.Replace(content, "\ndata:", "\n# manifest-guard: ignore base64-whitespace\ndata:", 1),
-		"Make all safe fixes of manifest-guard":                                   repaired,
+		"Apply all safe fixes from manifest-guard":                                repaired,
 	}
 	if got := e.results("m.yaml", content, 3, ""); !maps.Equal(got, want) {
 		t.Errorf("%q", got)

@@ -134,7 +134,7 @@ func (s Summary) Asides(result *scan.Result) []string {
 	var asides []string
 	skipped := fmt.Sprint(s.Skipped, " skipped")
 	if s.Unpulled > 0 {
-		skipped += " (" + fmt.Sprint(s.Unpulled) + " for a missing remote chart; run manifest-guard pull)"
+		skipped += " (" + fmt.Sprint(s.Unpulled) + " because a remote chart is missing; run manifest-guard pull)"
 	}
 	for _, aside := range []struct {
 		n     int

@@ -43,16 +43,16 @@ func TestEdgesThatKustomizeRefuses(t *testing.T) {
 	const listed = "resources: [pod.yaml]\n"
 	for kustomization, want := range map[string]string{
 		"resources:\n":                                  "is empty",
-		"resources: pod.yaml\n":                         "only a list",
-		listed + "apiVersion: v1\n":                     "no such apiVersion",
-		listed + "images: [{name: a, tag: b}]\n":        "no such field",
-		listed + "labels: [{includeSelectors: 'no'}]\n": "only true or false",
+		"resources: pod.yaml\n":                         "expects a list",
+		listed + "apiVersion: v1\n":                     "does not accept this apiVersion",
+		listed + "images: [{name: a, tag: b}]\n":        "not a valid kustomization field",
+		listed + "labels: [{includeSelectors: 'no'}]\n": "expects true or false",
 
 		listed + "patches: [{target: {name: '*'}, patch: '- {op: remove, path: /spec}'}]\n":                      "regular expression",
 		listed + "patches: [{target: {labelSelector: a in b}, patch: '- {op: remove, path: /spec}'}]\n":          "or selector",
 		listed + "patches: [{target: {kind: Pod}, patch: '[{op: remove, path: /spec}]'}]\n":                      "not JSON",
 		listed + "patchesJson6902: [{target: {kind: Pod}, patch: '- {op: remove, path: /spec}'}]\n":              "has no name",
-		listed + "replacements: [{source: {kind: Pod}, targets: [{select: {}, fieldPaths: [spec.priority]}]}]\n": "keeps its type",
+		listed + "replacements: [{source: {kind: Pod}, targets: [{select: {}, fieldPaths: [spec.priority]}]}]\n": "has a different type",
 	} {
 		if faults := buildEdge(kustomization).Faults; len(faults) != 1 || !strings.Contains(faults[0].Problem, want) {
 			t.Errorf("%q gives %v", kustomization, faults)

@@ -216,7 +216,7 @@ func (a *accumulation) absorb(r resource, behavior string) {
 	isChange := behavior == "merge" || behavior == "replace"
 	switch {
 	case i >= 0 && slices.ContainsFunc(a.resources[i+1:], isMeant):
-		a.Fail(deploy.Fault{At: r.Place(), Problem: "several objects match, by current or original name, " + r.String(), Remedy: "use the current name of one of them in the generator"})
+		a.Fail(deploy.Fault{At: r.Place(), Problem: "several objects have the current or original name " + r.String(), Remedy: "use the current name of one of them in the generator"})
 	case i >= 0 && isChange:
 		a.resources[i] = absorbed(a.resources[i], r, behavior)
 	case i >= 0:

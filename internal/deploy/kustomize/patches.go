@@ -140,7 +140,7 @@ func (a *accumulation) namedBy(patch *deploy.Object, entry *document.Node) (inde
 	case indexes == nil:
 		fault = a.noSuchObject(patch.Place(), wanted, "the patch is for "+patch.String()+", which is not among the resources")
 	default:
-		fault = deploy.Fault{At: patch.Place(), Problem: "several objects match, by current or original name, " + patch.String(), Remedy: "give the patch a target"}
+		fault = deploy.Fault{At: patch.Place(), Problem: "several objects have the current or original name " + patch.String(), Remedy: "give the patch a target"}
 	}
 	fault.Via = append(fault.Via, deploy.At(entry))
 	a.Fail(fault)
