@@ -172,7 +172,7 @@ func TestAFaultUnderManyOverlaysIsOneFinding(t *testing.T) {
 		files[fmt.Sprint("overlay", i, "/kustomization.yaml")] = fmt.Sprint("resources: [../base]\nnamePrefix: p", i, "-\n")
 	}
 	found, report := failuresOf(t, files)
-	if len(found) != 1 || !strings.Contains(report, "and 49 more units") {
+	if len(found) != 1 || !strings.Contains(report, "and 49 others") {
 		t.Errorf("finds %q:\n%s", found, report)
 	}
 	sarif, _ := run(t, files, "--format", "sarif")
