@@ -57,7 +57,7 @@ func strains() []strain {
 			return limitsHead + "  .dockerconfigjson: " + base64.StdEncoding.EncodeToString([]byte(strings.Repeat("[", n))) + "\n"
 		}, 1, 1},
 		{"long line", 10 << 20, func(n int) string { return limitsHead + "  a: \"" + strings.Repeat("YWJj", n/4) + "\\n\"\n" }, 1, 0},
-		{"faults on one line", 20_000, func(n int) string { return limitsHead + "  {" + numbered(n, `$é%d-%d: "YWJj\n", `) + "}\n" }, 1, 0},
+		{"faults on one line", 20_000, func(n int) string { return limitsHead + "  {" + numbered(n, `k$é%d-%d: "YWJj\n", `) + "}\n" }, 1, 0},
 		{"faulty documents", 20_000, func(n int) string { return strings.Repeat("---\n"+limitsFault, n) }, 1, 0},
 		{"broken documents", 20_000, func(n int) string { return strings.Repeat("---\n"+limitsHead+"  a: [\n", n) }, 1, 1},
 		{"faulty keys", 20_000, func(n int) string { return limitsHead + numbered(n, "  k%d-%d: |\n    YWJj\n") }, 1, 0},
