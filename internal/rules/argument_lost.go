@@ -11,20 +11,20 @@ import (
 var argumentLost = &Rule{
 	Name:    "argument-lost",
 	Summary: "An argument after the script of `sh -c`",
-	Why: "`sh -c` runs only the next item. Those after it become `$0`, `$1` and so on, so `[sh, -c, sleep, \"5\"]` runs `sleep` " +
-		"with no argument, and a second command in `args` is never run.",
+	Why: "`sh -c` runs only the next item. Later items become `$0`, `$1` and so on, so `[sh, -c, sleep, \"5\"]` runs `sleep` " +
+		"with no argument, and a second command in `args` never runs.",
 	Cases: []*Case{lostArgument},
-	Silent: "A script that may read its arguments: by `$1`, `$@`, `shift` or `getopts`, or through `source`, `eval` or a placeholder. " +
-		"One word that names the script, such as `--` or `sh`. A shell that `find` starts.",
+	Silent: "A script that may read its arguments, with `$1`, `$@`, `shift` or `getopts`, or through `source`, `eval` or a " +
+		"placeholder. A single word that only sets `$0`, such as `--` or `sh`. A shell that `find` starts.",
 	Example: Example{Bad: sampleContainer(`command: [sh, -c, sleep, "5"]`), Good: sampleContainer("command: [sh, -c, sleep 5]")},
 	Field:   checkArgumentLost,
 }
 
 var lostArgument = &Case{
-	Severity: Warning, When: "a script with items after it that it does not use",
-	Headline:    "is the whole script, and has more items after it",
-	Consequence: "the shell neither runs those nor passes them on",
-	Remedy:      "join them into this item",
+	Severity: Warning, When: "a script followed by items that it does not use",
+	Headline:    "is the whole sh -c script, but more items follow it",
+	Consequence: "the shell does not run those items or pass them to the command",
+	Remedy:      "merge them into this item",
 }
 
 func checkArgumentLost(p *Pass, f *value.Field) {

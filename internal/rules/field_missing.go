@@ -14,29 +14,29 @@ import (
 
 var fieldMissing = &Rule{
 	Name:    "field-missing",
-	Summary: "A required field, or a label for the selector, that a built object lacks",
-	Why: "A base or a patch is rightly incomplete, so only the object that is finally applied shows what is missing. A patch " +
-		"with a container's name misspelled, for one, adds a container with no image.",
+	Summary: "A required field, or a label that the selector needs, missing from a built object",
+	Why: "A base or a patch is allowed to be incomplete, so only the final object shows what is missing. For example, a patch " +
+		"with a misspelled container name adds a container with no image.",
 	Cases: []*Case{requiredField, unselectedPods},
-	Silent: "A required field, unless a chart renders the object, or Flux or Argo CD is known to apply it. An object that lacks over two. " +
-		"A build that a plugin may change. Kinds that are not " +
-		"[known](kinds.md). An object that has only metadata, or that is marked as a partial apply. One with a dropped key, which is the likely cause.",
+	Silent: "A required field, unless a chart renders the object, or Flux or Argo CD is known to apply it. An object with more than " +
+		"two missing fields. A build that a plugin may change. Kinds that are not [known](kinds.md). An object that has only " +
+		"metadata, or is marked as a partial apply. An object with an unknown key, which is the likely cause.",
 	Example: Example{Bad: sampleWorkload("oven"), Good: sampleWorkload("kiln")},
 	Build:   checkFieldMissing,
 }
 
 var (
 	requiredField = &Case{
-		Severity: Error, When: "a field that its type requires",
+		Severity: Error, When: "a missing required field",
 		Headline:    "{lacks} {fields}",
 		Consequence: "the API server rejects it",
 		Remedy:      "{advice}",
 	}
 	unselectedPods = &Case{
-		Severity: Error, When: "a label of a workload's selector that its pod template lacks, or has with another value",
-		Headline:    "asks for a label that the pod template does not have",
+		Severity: Error, When: "a label in a workload's selector that is missing from its pod template, or has a different value there",
+		Headline:    "selects a label that the pod template does not have",
 		Consequence: "the API server rejects it",
-		Remedy:      "give the template's metadata the same label and value",
+		Remedy:      "set the same label and value in the pod template's metadata",
 	}
 )
 
@@ -129,7 +129,7 @@ func (s *shortfall) walk(n, at *document.Node, shape schema.Shape) {
 		at, words["lacks"] = n.Children[0], "is in a mapping that has no"
 	}
 	if shape.Name() == "Container" && missing[0] == "image" {
-		words["advice"] = "add it, or in a patch name a container that the base has"
+		words["advice"] = "add it; if this is a patch, use the name of a container in the base"
 	}
 	s.found = append(s.found, Built{Case: requiredField, At: deploy.At(at), Words: words, Basis: words["fields"]})
 }

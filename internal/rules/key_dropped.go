@@ -15,14 +15,14 @@ import (
 var keyDropped = &Rule{
 	Name:    "key-dropped",
 	Summary: "A key that the object's type does not have",
-	Why: "The API server drops a key that is misspelled or at the wrong level, and the default is deployed. A strict apply fails " +
-		"on it, after the merge. In a kind that is built into Kubernetes, every such key is reported. A custom resource may be of a " +
-		"newer release than is [known](kinds.md), so its key is reported only if it is near a field's name, fits close by, or " +
-		"stands beside `spec` or in `metadata`.",
+	Why: "The API server drops a key that is misspelled or at the wrong level, and the default is deployed instead. A strict " +
+		"apply fails on it, but only after the merge. For built-in Kubernetes kinds, every such key is reported. A custom " +
+		"resource may be newer than the [known](kinds.md) release, so its key is reported only if it resembles a field name, is " +
+		"valid at a nearby level, is next to `spec`, or is in `metadata`.",
 	Cases: []*Case{misspelledKey, misplacedKey, unknownKey, unknownInPointer, refusedKey},
-	Silent: "Kinds and versions that are not known, and a `kustomization.yaml`. Helm values, but for whole objects in a list. " +
-		"`status`, `sops`, and all below a field that keeps unknown keys. Placeholders, the instructions of a patch or a policy, " +
-		"a null in a patch, and a key that only holds an anchor.",
+	Silent: "Unknown kinds and versions, and a `kustomization.yaml`. Helm values, except for whole objects in a list. `status`, " +
+		"`sops`, and everything under a field that preserves unknown keys. Placeholders, patch and policy directives, a null in " +
+		"a patch, and a key that only holds an anchor.",
 	Example:   Example{Bad: sampleContainer("imagePulPolicy: Always"), Good: sampleContainer("imagePullPolicy: Always")},
 	Field:     checkKeyDropped,
 	AsWritten: true,
@@ -32,26 +32,26 @@ const droppedOrRefused = "the API server drops it, or a strict apply fails"
 
 var (
 	misspelledKey = &Case{
-		Severity: Warning, Fix: Unsafe, When: "a key that is one slip from a field's name",
+		Severity: Warning, Fix: Unsafe, When: "a key that is one typo away from a field name",
 		Headline: "is not a field of {owner}", Consequence: droppedOrRefused, Remedy: "{advice}",
 	}
 	misplacedKey = &Case{
-		Severity: Warning, Fix: Unsafe, When: "a key that fits in one place close by",
+		Severity: Warning, Fix: Unsafe, When: "a key that is valid in exactly one nearby place",
 		Headline: "is not a field of {owner}", Consequence: droppedOrRefused, Remedy: "{advice}",
 	}
 	unknownKey = &Case{
-		Severity: Warning, When: "a key with no such reading, or with several",
+		Severity: Warning, When: "a key with no likely correction, or with several",
 		Headline: "is not a field of {owner}", Consequence: droppedOrRefused, Remedy: "{advice}",
 	}
 	unknownInPointer = &Case{
 		Severity: Warning, When: "such a key in the path of a JSON patch",
-		Headline:    "is for a key that is not a field of {owner}",
+		Headline:    "targets a key that is not a field of {owner}",
 		Consequence: "the patch fails, or the API server drops what it adds",
 		Remedy:      "{advice}",
 	}
 	refusedKey = &Case{
-		Severity: Error, When: "a key that no Secret or ConfigMap may have",
-		Headline:    "has a key that no {kind} may have",
+		Severity: Error, When: "a key that is not allowed in a Secret or a ConfigMap",
+		Headline:    "has a key that is not allowed in a {kind}",
 		Consequence: "the API server rejects it",
 		Remedy:      "use only letters, digits, dashes, underscores and dots",
 	}
@@ -110,7 +110,7 @@ func (p *Pass) readingsOf(entry *value.Field) []reading {
 	}
 	p.searched += len(entry.Parent.Children)
 	if p.searched > maxSearched {
-		p.Gaps = append(p.Gaps, "a document has too many unknown keys for each to be compared with its fields")
+		p.Gaps = append(p.Gaps, "a document has too many unknown keys to check all of them")
 	}
 	return readingsOf(entry)
 }
@@ -191,7 +191,7 @@ const maxAdvice = 3
 func adviceOf(readings []reading, keys int) string {
 	subject := "it"
 	if keys > 1 {
-		subject = fmt.Sprintf("it, and the %d after it,", keys-1)
+		subject = fmt.Sprintf("it and the next %d", keys-1)
 	}
 	var near, places, advice []string
 	for _, r := range readings[:min(len(readings), maxAdvice)] {

@@ -12,12 +12,14 @@ import (
 var scriptInvalid = &Rule{
 	Name:    "script-invalid",
 	Summary: "A shell script that its shell cannot parse",
-	Why: "To Kubernetes a script is a string, so it applies cleanly and fails when the container starts. YAML invites one slip " +
-		"above all: the last line of a here-document is indented with the loop around it, and so does not end it.",
+	Why: "Kubernetes treats a script as a string, so it applies cleanly and fails when the container starts. The most common " +
+		"mistake in YAML is to indent the closing word of a here-document along with the loop around it, so that the " +
+		"here-document never ends.",
 	Cases: []*Case{unendedHereDocument, unparsedScript},
-	Silent: "Text that is neither the argument of `sh -c` and the like, nor an entry or a `script` field with a shell's `#!` line. " +
-		"zsh and ksh. A script that either bash or a POSIX shell can parse, or that a placeholder may complete. Faults in arithmetic, " +
-		"tests and expansions, and all after a last `exit` or `exec`. A script of over 128 KiB or 10,000 opening brackets.",
+	Silent: "Text that is not the argument of `sh -c` or similar, and not an entry or a `script` field with a shell's `#!` line. " +
+		"zsh and ksh. A script that either bash or a POSIX shell can parse, or that a placeholder may complete. Errors in " +
+		"arithmetic, tests and expansions, and anything after a final `exit` or `exec`. A script with over 128 KiB or 10,000 " +
+		"opening brackets.",
 	Example: Example{Bad: samplePod("|", "<<END\n  heat: 1200\n    END\n  cool"), Good: samplePod("|", "<<END\n  heat: 1200\n  END\n  cool")},
 	Value:   checkScriptInvalid,
 }
@@ -26,11 +28,11 @@ var (
 	unendedHereDocument = &Case{
 		Severity:    Error,
 		Headline:    "has a here-document that never ends",
-		Consequence: "the shell takes the rest of the script as its text",
-		Remedy:      "put its end word alone on a line, indented no further than the script's first line",
+		Consequence: "the shell treats the rest of the script as part of the here-document",
+		Remedy:      "put its closing delimiter alone on a line, indented no further than the script's first line",
 	}
 	unparsedScript = &Case{
-		Severity: Error, When: "a quote, a bracket, an `if` or a loop that is left open, or a stray end of one",
+		Severity: Error, When: "a quote, a bracket, an `if` or a loop that is never closed, or is closed without being opened",
 		Headline:    "has {fault}",
 		Consequence: "the shell stops there with a syntax error",
 		Remedy:      "{advice}",
@@ -48,7 +50,7 @@ func checkScriptInvalid(p *Pass, v *value.Value) {
 	if gaps, _ := shell.BrokenContinuations(v.Text, v.Folds()); len(gaps) > 0 {
 		return // script-continuation has the likely cause
 	}
-	found := Finding{Case: unparsedScript, Words: Words{"fault": fault.What, "advice": "mend it, and try it with sh -n"}}
+	found := Finding{Case: unparsedScript, Words: Words{"fault": fault.What, "advice": "fix the syntax, and check it with sh -n"}}
 	found.At = text.Span{Start: fault.Offset, End: text.LineEnd(v.Text, fault.Offset)}
 	switch {
 	case fault.IsHereDocument:

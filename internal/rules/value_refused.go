@@ -16,11 +16,11 @@ import (
 var valueRefused = &Rule{
 	Name:    "value-refused",
 	Summary: "A value of the right type that the API server rejects",
-	Why: "No schema says that a request may not pass its limit, or which characters a name may have. So a schema validator " +
-		"passes these, and they fail on apply.",
+	Why: "Schemas do not say that a request must not exceed its limit, or which characters a name may contain. So these mistakes " +
+		"pass a schema validator, and fail on apply.",
 	Cases: []*Case{requestAboveLimit, requestAboveLimitInPods, badQuantity, badName, badSecurityLevel},
-	Silent: "Placeholders, and words in capitals that ask to be replaced. The names of kinds that are not [known](kinds.md), " +
-		"of those that take any name, as roles do, and of patches.",
+	Silent: "Placeholders, and words in capitals that are meant to be replaced. The names of patches, of kinds that are not " +
+		"[known](kinds.md), and of kinds that accept any name, such as roles.",
 	Example: Example{
 		Bad:  sampleContainer("resources:\n  requests: {cpu: 500}\n  limits: {cpu: 2}"),
 		Good: sampleContainer("resources:\n  requests: {cpu: 500m}\n  limits: {cpu: 2}"),
@@ -33,29 +33,29 @@ var (
 		Severity: Error, When: "a container's request above its limit",
 		Headline:    "is above its limit",
 		Consequence: "the API server rejects it",
-		Remedy:      "check the units of both, and lower it or raise the limit",
+		Remedy:      "check the units of both, then lower the request or raise the limit",
 	}
 	requestAboveLimitInPods = &Case{
 		Severity: Warning, When: "the same in Helm values or a custom resource",
 		Headline:    "is above its limit",
-		Consequence: "the API server rejects any pod that is given both",
-		Remedy:      "check the units of both, and lower it or raise the limit",
+		Consequence: "the API server rejects any pod with this request and limit",
+		Remedy:      "check the units of both, then lower the request or raise the limit",
 	}
 	badQuantity = &Case{
 		Severity: Error, When: "a quantity with an unknown unit, such as `1GB`",
-		Headline:    "is not a quantity",
+		Headline:    "is not a valid quantity",
 		Consequence: "the API server rejects it",
 		Remedy:      "write a number with a unit such as m, Mi, Gi, M or G",
 	}
 	badName = &Case{
-		Severity: Error, When: "an object's name with a character that it may not have",
-		Headline:    "has a character that this name may not have",
+		Severity: Error, When: "an object name with a character that is not allowed",
+		Headline:    "has a character that is not allowed in this name",
 		Consequence: "the API server rejects it",
 		Remedy:      "use only {allowed}",
 	}
 	badSecurityLevel = &Case{
 		Severity: Error, When: "a Namespace's pod security level that does not exist",
-		Headline:    "is not a pod security level",
+		Headline:    "is not a valid pod security level",
 		Consequence: "the API server rejects the Namespace",
 		Remedy:      "write {levels}",
 	}

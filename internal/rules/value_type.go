@@ -11,32 +11,34 @@ import (
 
 var valueType = &Rule{
 	Name:    "value-type",
-	Summary: "A value of another type than its field takes",
-	Why: "YAML gives `8080`, `1.10` and `yes` a type of their own, and Kubernetes converts nothing: neither a number to a string, " +
-		"nor `\"80\"` to a number, nor a mapping to a list. This counts for every field of a [known kind](kinds.md). In any other it counts " +
-		"for env values, `args` and `command`, labels, annotations and selectors, and in a kustomization for its strings.",
+	Summary: "A value of the wrong type for its field",
+	Why: "YAML reads `8080`, `1.10` and `yes` as numbers and booleans, and Kubernetes does not convert types: not a number to a " +
+		"string, `\"80\"` to a number, or a mapping to a list. Every field of a [known kind](kinds.md) is checked. In other " +
+		"kinds, the rule checks env values, `args`, `command`, labels, annotations and selectors. In a kustomization, it checks " +
+		"the string fields.",
 	Cases: []*Case{notAString, stringByKustomize, changedByFlux, stringByFlux, notAScalar, quotedLiteral, booleanByKubectl, otherType},
-	Silent: "Helm values, which the chart may quote. A null, a `status` and a `description`. Placeholders, encrypted values, templates that only look like a mapping, " +
-		"and the instructions of a patch or a policy. A value of the right type that is out of range.",
+	Silent: "Helm values, which the chart may quote. A null, a `status` and a `description`. Placeholders, encrypted values, " +
+		"templates that only look like a mapping, and patch and policy directives. A value of the right type that is out of " +
+		"range.",
 	Example: Example{Bad: sampleConfigMap("PORT: 8080"), Good: sampleConfigMap(`PORT: "8080"`)},
 	Field:   checkValueType,
 }
 
 var (
 	notAString = &Case{
-		Severity: Error, Fix: Safe, When: "a number or a boolean for a string",
+		Severity: Error, Fix: Safe, When: "a number or a boolean where a string is needed",
 		Headline:    "is read as {reading}, where a string is needed",
 		Consequence: "{reader} rejects it",
 		Remedy:      "quote it",
 	}
 	stringByKustomize = &Case{
-		Severity: Note, Fix: Safe, AsWritten: true, When: "`yes` and its like, or an object's own annotation, in a file that kustomize builds",
-		Headline:    "is {reading} to kubectl, and a string only to kustomize",
-		Consequence: "it is rejected if the file is ever applied by itself",
+		Severity: Note, Fix: Safe, AsWritten: true, When: "`yes` or a similar word, or an object's own annotation, in a file that kustomize builds",
+		Headline:    "is read as {reading} by kubectl; only kustomize reads it as a string",
+		Consequence: "it is rejected if the file is ever applied without kustomize",
 		Remedy:      "quote it",
 	}
 	notAScalar = &Case{
-		Severity: Error, When: "a mapping or a list for a string",
+		Severity: Error, When: "a mapping or a list where a string is needed",
 		Headline:    "is {reading}, where a string is needed",
 		Consequence: "{reader} rejects it",
 		Remedy:      "{advice}",
@@ -48,13 +50,13 @@ var (
 		Remedy:      "remove the quotes",
 	}
 	booleanByKubectl = &Case{
-		Severity: Error, Fix: Safe, AsWritten: true, When: "`yes` and its like for a boolean, in a file that kustomize builds",
-		Headline:    "is a string to kustomize, where a boolean is needed",
+		Severity: Error, Fix: Safe, AsWritten: true, When: "`yes` or a similar word in a boolean field, in a file that kustomize builds",
+		Headline:    "is read as a string by kustomize, where a boolean is needed",
 		Consequence: "the API server rejects it",
 		Remedy:      "write true or false",
 	}
 	otherType = &Case{
-		Severity: Error, When: "any other type, such as a mapping for a list",
+		Severity: Error, When: "any other wrong type, such as a mapping where a list is needed",
 		Headline:    "is {reading}, where {needed} is needed",
 		Consequence: "the API server rejects it",
 		Remedy:      "{advice}",
@@ -174,7 +176,7 @@ func adviceForType(f *value.Field) string {
 	case shape.Types() == schema.Lists:
 		return "put a - before each item"
 	case shape.Types() == schema.Mappings && f.Node.Kind == document.Sequence:
-		return "write its keys with no - before them"
+		return "remove the - before its keys"
 	case shape.Types() == schema.Mappings:
 		return "write it as key: value, with a space after the colon"
 	case shape.Types() == schema.Booleans:

@@ -114,7 +114,7 @@ func TestInspectFollowsAValue(t *testing.T) {
 		},
 		"a controller": {
 			files: testkit.Files{"p.yaml": podWith(readsLogin), "s.yaml": "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: login}\nspec:\n  data:\n  - secretKey: WORD\n"},
-			args:  "p.yaml", want: []string{"WORD: not known: a controller makes it", "s.yaml:6 controller ExternalSecret/login"},
+			args:  "p.yaml", want: []string{"WORD: not known: a controller creates it", "s.yaml:6 controller ExternalSecret/login"},
 		},
 		"another overlay's Secret": {
 			files: testkit.Files{
@@ -132,14 +132,14 @@ func TestInspectFollowsAValue(t *testing.T) {
 			args:  "--show-secrets --values prod.yaml",
 			want: []string{
 				`URL = "far:80"`, `prod.yaml:1 values host "far"`, `values.yaml:2 values host "db" (replaced)`, `values.yaml:3 values port "80"`,
-				`values.yaml:6 values b "true"`, `MODE = "hot"`, `values.yaml:4 values mode "hot"`, "ID: not known: the chart makes it from chance",
+				`values.yaml:6 values b "true"`, `MODE = "hot"`, `values.yaml:4 values mode "hot"`, "ID: not known: the chart generates it randomly",
 			},
 			never: []string{"values other", "values a "},
 		},
 		"a chart that is not at hand": {
 			files: testkit.Files{"r.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: kiln}\nspec:\n" +
 				"  chart: {spec: {chart: kiln, sourceRef: {kind: HelmRepository, name: a}}}\n  values:\n    extraEnv:\n    - {name: HEAT, value: low}\n    size: 3\n"},
-			args: "--show-secrets --object kiln", want: []string{"is not at hand", `HEAT = "low"`, "r.yaml:8 values extraEnv[0].value"}, never: []string{"size"},
+			args: "--show-secrets --object kiln", want: []string{"is not available locally", `HEAT = "low"`, "r.yaml:8 values extraEnv[0].value"}, never: []string{"size"},
 		},
 		"a chart in a kustomization": {
 			files: testkit.Files{

@@ -19,11 +19,11 @@ func (a *app) pullCommand() *cobra.Command {
 	f, plainHTTP := &inputFlags{}, false
 	cmd := &cobra.Command{
 		Use:   "pull [flags] [PATH...]",
-		Short: "Download the remote charts of the releases, so that their values can be checked",
-		Long: `pull runs your helm for each remote chart that a release names, and puts its archive
-in the folder that charts.archives in the settings gives. It skips those that are there.
+		Short: "Download the remote charts that releases use, so that their values can be checked",
+		Long: `pull runs your helm for each remote chart that a release uses, and saves the archive
+in the folder set by charts.archives. It skips charts that are already downloaded.
 
-Exit status: 0 all are there, 1 some could not be had, 2 the run failed.`,
+Exit status: 0 all charts are present, 1 some downloads failed, 2 the run failed.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return a.pull(f, paths, plainHTTP) },
 	}
 	f.registerSettings(cmd)
@@ -73,7 +73,7 @@ func (a *app) runJobs(jobs []pull.Job, plainHTTP bool) (failures []string, err e
 			failures = append(failures, fmt.Sprintf("%s: cannot get %s: %v", job.File, job, err))
 		}
 		if ctx.Err() != nil {
-			return nil, errors.New("interrupted; the next run goes on from here")
+			return nil, errors.New("interrupted; the next run continues from here")
 		}
 	}
 	return failures, nil

@@ -29,7 +29,7 @@ type Helm struct {
 func FindHelm(plainHTTP bool) (*Helm, error) {
 	program, err := exec.LookPath("helm")
 	if err != nil {
-		return nil, errors.New("pull needs the program helm on the PATH")
+		return nil, errors.New("pull needs helm on the PATH")
 	}
 	return &Helm{program: program, plainHTTP: plainHTTP, updated: map[string]error{}}, nil
 }
@@ -108,7 +108,7 @@ func (h *Helm) pull(ctx context.Context, chart deploy.RemoteChart) (string, erro
 	}
 	written, _ := os.ReadDir(dir)
 	if len(written) != 1 {
-		return "", errors.New("helm wrote no archive")
+		return "", errors.New("helm did not write an archive")
 	}
 	return repo.ReadFile(filepath.Join(dir, written[0].Name()))
 }

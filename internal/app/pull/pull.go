@@ -69,11 +69,11 @@ func (j Job) validate() error {
 	case j.Repository == "":
 		return errors.New("its repository is not declared")
 	case !validRepository().MatchString(j.Repository):
-		return errors.New("its repository is no plain http, https or oci address")
+		return errors.New("its repository is not a plain http, https or oci URL")
 	case !validName().MatchString(j.Name):
-		return errors.New("that is no chart's name")
+		return errors.New("that is not a valid chart name")
 	case !helm.IsVersionRange(j.Version):
-		return errors.New("that is no version, nor a range of them")
+		return errors.New("that is not a valid version or version range")
 	}
 	return nil
 }

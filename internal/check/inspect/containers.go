@@ -74,7 +74,7 @@ func (u *unit) aliases() []string {
 func (u *unit) doubts() (doubts []string) {
 	switch out := u.Output(); {
 	case len(out.Faults) > 0:
-		doubts = append(doubts, "the unit does not build: "+out.Faults[0].Problem)
+		doubts = append(doubts, "the build fails: "+out.Faults[0].Problem)
 	case u.Release != nil && u.Release.Open:
 		doubts = append(doubts, "the release may get more values than are known here")
 	case out.Opaque:

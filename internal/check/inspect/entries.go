@@ -96,7 +96,7 @@ func (u *unit) sourceOf(holder *document.Node, secretKey, configMapKey, namespac
 	if found != nil && found[0].By.Kind() == kind {
 		s.name = nameOf(found[0].By)
 	}
-	s.absent = trace{verdict: verdict{isSecret: kind == "Secret"}, unknown: "nothing here is known to deploy " + s.name}
+	s.absent = trace{verdict: verdict{isSecret: kind == "Secret"}, unknown: "nothing in this repository is known to deploy " + s.name}
 	switch {
 	case isSure:
 		s.provider = &found[0]
@@ -169,7 +169,7 @@ func (s *source) others() trace {
 
 // made is the value of a key that the object does not spell.
 func (p *provider) made() trace {
-	t := trace{verdict: verdict{isSecret: p.Kind == "Secret"}, unknown: "a controller makes it"}
+	t := trace{verdict: verdict{isSecret: p.Kind == "Secret"}, unknown: "a controller creates it"}
 	t.add([]link{{Step: Step{at: p.By.Place(), Role: Controller, Detail: nameOf(p.By)}}}, 0, false)
 	if p.By.Kind() == p.Kind {
 		t.unknown, t.links[0].Role = nameOf(p.By)+" gets keys that are not known here", Manifest

@@ -42,7 +42,7 @@ func (bs *bindings) mayReplace(prefix string, from *source) {
 		if strings.HasPrefix(b.name, prefix) && !strings.HasSuffix(b.name, anyKey) {
 			bs.all[i].trace = func() trace {
 				t := b.trace()
-				t.add([]link{linkAt(from.at, Candidate, from.name+" comes later, and wins if it has this key")}, 0, false)
+				t.add([]link{linkAt(from.at, Candidate, from.name+" comes later, and overrides this if it has the same key")}, 0, false)
 				return t
 			}
 		}

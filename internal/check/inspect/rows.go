@@ -158,7 +158,7 @@ func (r *rows) with(landings []landing) []Row {
 		case len(own) == 1:
 			row.Receipt = own[0]
 		case len(own) > 1:
-			row.Receipt = engine.Receipt{Secret: row.Secret, Unknown: "it differs between units"}
+			row.Receipt = engine.Receipt{Secret: row.Secret, Unknown: "it differs between builds"}
 		}
 	}
 	return r.all

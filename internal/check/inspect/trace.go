@@ -144,9 +144,9 @@ func (u *unit) trace(n *document.Node, isEncoded bool) trace {
 
 func whyTemplated(role Role) string {
 	if role == Template {
-		return "the chart makes it from chance, the cluster, or something that is not at hand"
+		return "the chart generates it randomly, or from the cluster or something else that is not available locally"
 	}
-	return "it is filled in from something that is not at hand"
+	return "it is filled in from something that is not available locally"
 }
 
 func roleOf(fields []*value.Field) Role {

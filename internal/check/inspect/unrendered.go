@@ -48,9 +48,9 @@ func (u *unit) unrendered(release *deploy.Release) []Container {
 	if len(found.Env) == 0 && u.Object == nil {
 		return nil
 	}
-	gap := "its chart is not at hand, so these are the values that the chart is given"
+	gap := "its chart is not available locally, so these are the values passed to the chart"
 	if remote := release.Remote; remote != nil && remote.Repository != "" {
-		gap += "; manifest-guard pull gets it"
+		gap += "; run manifest-guard pull to download it"
 	}
 	found.Gaps = []string{gap}
 	return []Container{found}

@@ -114,7 +114,7 @@ func (m *mapper) addSwallowed(r *release, f falsy, c *rules.Case, site reads.Sit
 	d.Headline = d.Path + " " + d.Headline
 	d.Via = []deploy.Place{m.folder.Place(site.File, text.Span{Start: site.Offset, End: text.LineEnd(m.chart.Source(site.File), site.Offset)})}
 	if m.folder.IsArchive {
-		d.Remedy = "set it in another way, such as a post-render patch, or have the chart's authors test for the key with hasKey"
+		d.Remedy = "set it another way, such as with a post-render patch, or ask the chart's authors to check for the key with hasKey"
 	}
 	m.addFor(r, d)
 }

@@ -123,7 +123,7 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	if s.chart.LacksDependency() && release.Remote == nil {
 		out.Skip(deploy.Gap{
 			Path:   path.Join(release.Chart, MetadataFile),
-			Reason: "a dependency is not in charts/, so its values are not checked; helm dependency build gets it",
+			Reason: "a dependency is not in charts/, so its values are not checked; run helm dependency build to download it",
 		})
 	}
 	if release.PostRendered {
