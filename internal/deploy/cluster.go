@@ -195,9 +195,26 @@ func (r *Repository) MayReferTo(objects []ID) []string {
 // specimenFolder holds files to copy, or files that are retired. Their paths lead where they will stand, or where they stood.
 var specimenFolder = text.Pattern(`(?i)(^|/)([._]?(templates?|skeletons?|boilerplate|scaffolds?|archived?|deprecated|disabled|graveyard|unused|old|attic|testdata|fixtures)|[^/]*\{\{[^/]*)/`)
 
-// IsSpecimen reports whether nothing deploys the unit, and its folder says that nothing is meant to.
+// IsSpecimen reports whether nothing deploys the unit, and its folder or a comment says that nothing is meant to.
 func (b *Build) IsSpecimen() bool {
-	return b.Cluster != nil && b.Cluster.top.Assumed && b.Cluster.top.Release == nil && specimenFolder().MatchString(b.Cluster.top.Root.Path)
+	if b.Cluster == nil || !b.Cluster.top.Assumed || b.Cluster.top.Release != nil {
+		return false
+	}
+	root := b.Cluster.top.Root.Path
+	return specimenFolder().MatchString(root) || b.repository.isCommentedOut(root)
+}
+
+// commentedEntry is a list's item behind a #.
+var commentedEntry = text.Pattern(`(?m)^[ \t]*#[ \t#]*-[ \t]+["']?(?:\./)?([^\s"']+)`)
+
+// isCommentedOut reports whether the kustomization beside a file has it only in a comment.
+func (r *Repository) isCommentedOut(file string) bool {
+	beside := r.KustomizationIn(path.Dir(file))
+	if beside == "" || beside == file {
+		return false
+	}
+	entries := commentedEntry().FindAllStringSubmatch(r.Text(beside), -1)
+	return slices.ContainsFunc(entries, func(entry []string) bool { return entry[1] == path.Base(file) })
 }
 
 // Doubts reports whether a fault may be none, since nothing is known to deploy the unit as it is.

@@ -44,6 +44,8 @@ func substituting(variables string) string {
 }
 
 const (
+	argoApplication = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: b}\nspec: {project: a, destination: {name: a}, source: {repoURL: 'https://git.test/a', path: app, kustomize: {components: [../gone]}}}\n"
+
 	ciphertext = "ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]"
 	signature  = "\nsops: {mac: '" + ciphertext + "', encrypted_regex: ^stringData$}"
 )
@@ -85,6 +87,8 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 		"a path out of the root":   {testkit.Files{"app/kustomization.yaml": "resources: [../../a.yaml]\n"}, "", "outside the repository"},
 		"a folder to copy":         {testkit.Files{"templates/a/kustomization.yaml": "resources: [../base]\n"}, "", "does not exist"},
 		"a cycle":                  {testkit.Files{"a/kustomization.yaml": "resources: [../b]\n", "b/kustomization.yaml": "resources: [../a]\n"}, "b/kustomization.yaml:1 build-error", "makes a cycle"},
+		"a unit in a comment":      {testkit.Files{"units/kustomization.yaml": "resources:\n- a.yaml\n# - ./b.yaml\n", "units/a.yaml": configMap("a", "b: c"), "units/b.yaml": argoApplication}, "", "does not exist"},
+		"the same, listed":         {testkit.Files{"units/kustomization.yaml": "resources:\n- b.yaml\n# - b.yaml\n", "units/b.yaml": argoApplication}, "units/b.yaml:4 build-error", ""},
 		"a misspelt field":         {overlay("namespaces: a\n"), "prod/kustomization.yaml:2 build-error", "Write namespace"},
 		"a base twice":             {testkit.Files{"prod/kustomization.yaml": "resources:\n- ../app\n- ../app/map.yaml\n"}, "prod/kustomization.yaml:3 build-error", "twice"},
 		"an old apiVersion":        {overlay(patches("", strings.Replace(pod("tty: true"), "v1", "v2", 1))), "prod/kustomization.yaml:7 build-error", "has the apiVersion v1"},
@@ -207,7 +211,7 @@ func TestNoFixBreaksABuild(t *testing.T) {
 }
 
 func TestBuildsThatMultiplyStopAtALimit(t *testing.T) {
-	bases, components := testkit.Files{"l0/kustomization.yaml": "resources: [a.yaml]\n", "l0/a.yaml": configMap("a", "a: b")}, testkit.Files{"l0/kustomization.yaml": component + "namePrefix: ''\n"}
+	bases, components := testkit.Files{"l0/kustomization.yaml": "resources: [a.yaml]\n", "l0/a.yaml": configMap("a", "a: b")}, testkit.Files{"l0/kustomization.yaml": component + "namespace: a\n"}
 	for level := 1; level <= 40; level++ {
 		for _, side := range []string{"a", "b"} {
 			bases[fmt.Sprint(side, level, "/kustomization.yaml")] = fmt.Sprint("resources: [../l", level-1, "]\nnamePrefix: ", side, "\n")
