@@ -37,7 +37,7 @@ var (
 	ownVariable = &Case{
 		Severity: Warning, Fix: Unsafe, When: "`${X}` where the script, the container or the dashboard defines X, and forms that cannot be Flux variables, such as `${1}` and `${env:X}`",
 		Headline:    "has {expression}, which is not meant for Flux",
-		Consequence: "Flux replaces it with {outcome} first",
+		Consequence: "Flux replaces it with {outcome} before applying it",
 		Remedy:      "escape it with a second $",
 	}
 	unknownVariable = &Case{

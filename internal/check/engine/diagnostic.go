@@ -135,7 +135,7 @@ func (f *Diagnostic) Context() string {
 	const maxNamed = 3
 	var parts, lines []string
 	if f.Unit != "" {
-		parts = append(parts, "it shows in "+f.Unit)
+		parts = append(parts, "found when building "+f.Unit)
 	}
 	for _, related := range f.Related[:min(len(f.Related), maxNamed)] {
 		lines = append(lines, related.File+":"+strconv.Itoa(related.Line))
@@ -147,7 +147,7 @@ func (f *Diagnostic) Context() string {
 }
 
 // Demonstration introduces the command.
-func (f *Diagnostic) Demonstration() string { return "to see it, run: " + f.Command }
+func (f *Diagnostic) Demonstration() string { return "to reproduce it, run: " + f.Command }
 
 func sentence(s string) string {
 	for _, name := range []string{"kubectl", "kustomize", "ssh", "stringData"} {
