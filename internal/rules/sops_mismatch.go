@@ -18,7 +18,7 @@ var sopsMismatch = &Rule{
 		"that was never encrypted applies cleanly, so nobody notices. Without `decryption`, Flux applies nothing from a " +
 		"Kustomization that has an encrypted Secret.",
 	Cases: []*Case{clearInEncrypted, neverEncrypted, notDecrypted},
-	Silent: "Empty values and placeholders. A file that uses comments to mark what is encrypted. A Secret with no key named like a " +
+	Silent: "Empty values and placeholders. A file whose `sops` block does not select by key. A Secret with no key named like a " +
 		"credential, if the `.sops.yaml` rule matches every YAML file.",
 	Example:   Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
 	Document:  checkEncryption,
@@ -60,7 +60,7 @@ func checkEncryption(p *Pass, d *value.Document) {
 	top := d.Fields[0]
 	if settings := top.Node.Get("sops"); settings.Get("mac") != nil {
 		// One value that is added by hand may be a mapping of many.
-		if clear := clearValues(top, settings); len(clear) > 0 && !hasCommentRule(settings) {
+		if clear := clearValues(top, settings); len(clear) > 0 && selectsByKey(settings) {
 			p.Report(Finding{Case: clearInEncrypted, Field: clear[0]})
 		}
 	} else if top.IsObject() && top.Object.IsSecret() && !d.IsPatch() && !p.Rendered {
@@ -86,8 +86,10 @@ func checkNeverEncrypted(p *Pass, secret *value.Field) {
 	}
 }
 
-func hasCommentRule(settings *document.Node) bool {
-	return settings.Get("encrypted_comment_regex").Text() != "" || settings.Get("unencrypted_comment_regex").Text() != ""
+// selectsByKey is false for a block that selects by comments, and for one that SOPS did not write, since it always records its selector.
+func selectsByKey(settings *document.Node) bool {
+	selectors := []string{"encrypted_regex", "unencrypted_regex", "encrypted_suffix", "unencrypted_suffix"}
+	return slices.ContainsFunc(selectors, func(name string) bool { return settings.Get(name).Text() != "" })
 }
 
 // clearValues lists the scalars that some settings of SOPS want encrypted, and that are not.

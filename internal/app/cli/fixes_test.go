@@ -63,7 +63,7 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 		"an immutable generator": {"kustomization.yaml": fixedCA, "ca.crt": unended},
 		"a patch that makes it immutable": {
 			"a.yaml":             bundle,
-			"kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: ConfigMap}\n  patch: '[{op: add, path: /immutable, value: true}]'\n",
+			"kustomization.yaml": "resources: [a.yaml]\npatches:\n- target: {kind: ConfigMap}\n  patch: '- {op: add, path: /immutable, value: true}'\n",
 		},
 		"the pods of a Job": {
 			"a.yaml": "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}\nspec:\n  template:\n    spec:\n      containers:\n      - env:\n        - name: CA\n          " + block("value: |-", unended, 12),

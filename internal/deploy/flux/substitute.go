@@ -48,8 +48,8 @@ func (v *variables) substitute(n *document.Node, out *deploy.Output) *document.N
 	}
 	built := v.evaluate(n, false, out)
 	if slices.ContainsFunc(envsubst.Expressions(n.Value), func(e envsubst.Expression) bool { return v.entries[e.Name].isSecret }) {
-		if real := v.evaluate(n, true, &deploy.Output{}); real.Kind == document.Scalar && built != n {
-			built.Type, v.WithSecrets[built] = real.Type, real.Value
+		if revealed := v.evaluate(n, true, &deploy.Output{}); revealed.Kind == document.Scalar && built != n {
+			built.Type, v.WithSecrets[built] = revealed.Type, revealed.Value
 		}
 	}
 	v.Before[built] = n.Value
