@@ -107,7 +107,7 @@ func (s search) evidence() (found Built, has bool) {
 	builds := []*deploy.Build{s.build}
 	if s.IsToFlux() {
 		together, others := s.build.Readers(s.listed(s.build.Repository().Declarers(s.Kind)))
-		builds = append(together, others...)
+		builds = slices.Concat(together, others)
 	}
 	if s.isProvidedBy(builds) {
 		return found, false

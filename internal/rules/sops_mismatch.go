@@ -17,7 +17,7 @@ var sopsMismatch = &Rule{
 	Why: "A value added to an encrypted file by hand is committed in plain text, and SOPS then rejects the whole file. A Secret " +
 		"that was never encrypted applies cleanly, so nobody notices. Without `decryption`, Flux applies nothing from a " +
 		"Kustomization that has an encrypted Secret.",
-	Cases: []*Case{clearInEncrypted, neverEncrypted, notDecrypted},
+	Cases: []*Case{plainInEncrypted, neverEncrypted, notDecrypted},
 	Silent: "Empty values and placeholders. A file whose `sops` block does not select by key. A Secret with no key named like a " +
 		"credential, if the `.sops.yaml` rule matches every YAML file.",
 	Example:   Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
@@ -27,7 +27,7 @@ var sopsMismatch = &Rule{
 }
 
 var (
-	clearInEncrypted = &Case{
+	plainInEncrypted = &Case{
 		Severity: Error, When: "a plain-text value that the file's `sops` block says should be encrypted",
 		Headline:    "is plain text in a SOPS-encrypted file",
 		Consequence: "SOPS cannot decrypt the file, and the value would stay in git history",
@@ -60,8 +60,8 @@ func checkEncryption(p *Pass, d *value.Document) {
 	top := d.Fields[0]
 	if settings := top.Node.Get("sops"); settings.Get("mac") != nil {
 		// One value that is added by hand may be a mapping of many.
-		if clear := clearValues(top, settings); len(clear) > 0 && selectsByKey(settings) {
-			p.Report(Finding{Case: clearInEncrypted, Field: clear[0]})
+		if plain := plainValues(top, settings); len(plain) > 0 && selectsByKey(settings) {
+			p.Report(Finding{Case: plainInEncrypted, Field: plain[0]})
 		}
 	} else if top.IsObject() && top.Object.IsSecret() && !d.IsPatch() && !p.Rendered {
 		checkNeverEncrypted(p, top)
@@ -73,16 +73,16 @@ func checkNeverEncrypted(p *Pass, secret *value.Field) {
 	if rule == nil {
 		return
 	}
-	clear := slices.DeleteFunc(clearValues(secret, rule), func(f *value.Field) bool {
+	plain := slices.DeleteFunc(plainValues(secret, rule), func(f *value.Field) bool {
 		if !f.Type.Role.IsEntry() || f.Value.Received() == nil {
 			return true
 		}
 		isHarmless := takesAll && (!names.IsCredential(f.Name) || names.IsSwitch(f.Value.Received().Text))
 		return f.Value.Received().AwaitsValue() || strings.Contains(f.Value.Text, "${") || isHarmless
 	})
-	if len(clear) > 0 {
+	if len(plain) > 0 {
 		at := deploy.At(rule)
-		p.Report(Finding{Case: neverEncrypted, Field: clear[0], Words: Words{"settings": at.Path}, Via: []deploy.Place{at}})
+		p.Report(Finding{Case: neverEncrypted, Field: plain[0], Words: Words{"settings": at.Path}, Via: []deploy.Place{at}})
 	}
 }
 
@@ -92,8 +92,8 @@ func selectsByKey(settings *document.Node) bool {
 	return slices.ContainsFunc(selectors, func(name string) bool { return settings.Get(name).Text() != "" })
 }
 
-// clearValues lists the scalars that some settings of SOPS want encrypted, and that are not.
-func clearValues(top *value.Field, settings *document.Node) (clear []*value.Field) {
+// plainValues lists the scalars that some settings of SOPS want encrypted, and that are not.
+func plainValues(top *value.Field, settings *document.Node) (plain []*value.Field) {
 	isEncrypted := encryptedBy(settings)
 	for _, f := range top.Doc.Fields {
 		if f.Value == nil || f.Unread || f.Node.Text() == "" || strings.HasPrefix(f.Value.Text, "ENC[") {
@@ -106,10 +106,10 @@ func clearValues(top *value.Field, settings *document.Node) (clear []*value.Fiel
 			}
 		}
 		if isEncrypted(keys) {
-			clear = append(clear, f)
+			plain = append(plain, f)
 		}
 	}
-	return clear
+	return plain
 }
 
 // encryptedBy follows SOPS, which looks at every key on the way to a value.
