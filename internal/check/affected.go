@@ -64,7 +64,7 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 	for _, unit := range slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(before))) {
 		touched[unit] = touched[unit] || len(now[unit]) != len(before[unit])
 	}
-	var objects []deploy.ID
+	objects := slices.Concat(r.unlistedIn(paths), base.unlistedIn(paths))
 	for unit, isTouched := range touched {
 		if !isTouched {
 			continue
@@ -95,6 +95,22 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 		delete(r.touched, file)
 	}
 	return slices.AppendSeq(files, maps.Keys(r.touched))
+}
+
+// unlistedIn has the objects of those paths that no kustomization lists. They are in no build, but may be what a reference means.
+func (r *run) unlistedIn(paths repo.Paths) (ids []deploy.ID) {
+	for name := range paths {
+		if !r.repository.IsUnlisted(name) {
+			continue
+		}
+		objects, _ := r.repository.Stream(name).Objects()
+		for _, o := range objects {
+			for _, p := range o.Provides() {
+				ids = append(ids, p.ID)
+			}
+		}
+	}
+	return ids
 }
 
 // unitOf is the same for a build in two states, unless it is laid out otherwise.

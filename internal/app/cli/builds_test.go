@@ -225,3 +225,21 @@ func TestBuildsThatMultiplyStopAtALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestANewUnlistedFileIsEvidenceForAnotherUnit(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	save(t, dir, testkit.Files{
+		"app/kustomization.yaml": "resources: [release.yaml]\n", "app/release.yaml": helmRelease("potters", ""),
+		"sources/kustomization.yaml": "resources: []\n",
+	})
+	testkit.Git(t, dir, "init", "-q")
+	testkit.Git(t, dir, "add", "-A")
+	testkit.Git(t, dir, "commit", "-q", "-m", "files")
+	save(t, dir, testkit.Files{"sources/source.yaml": helmRepository("potters")})
+	testkit.Git(t, dir, "add", "-A")
+	found := failing(findingsOf(t, "--staged", "--only-new"), nil)
+	if len(found) != 1 || !strings.HasPrefix(found[0], "app/release.yaml object-missing") {
+		t.Errorf("finds %q", found)
+	}
+}

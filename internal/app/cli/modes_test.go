@@ -103,7 +103,7 @@ type reported struct {
 	Text string
 }
 
-func findingsOf(t *rapid.T, args ...string) []reported {
+func findingsOf(t rapid.TB, args ...string) []reported {
 	var out, errs strings.Builder
 	var report struct{ Findings []reported }
 	status := Main(append([]string{"--format", "json"}, args...), nil, &out, &errs)
