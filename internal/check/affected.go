@@ -100,14 +100,8 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 // unlistedIn has the objects of those paths that no kustomization lists. They are in no build, but may be what a reference means.
 func (r *run) unlistedIn(paths repo.Paths) (ids []deploy.ID) {
 	for name := range paths {
-		if !r.repository.IsUnlisted(name) {
-			continue
-		}
-		objects, _ := r.repository.Stream(name).Objects()
-		for _, o := range objects {
-			for _, p := range o.Provides() {
-				ids = append(ids, p.ID)
-			}
+		if r.repository.IsUnlisted(name) {
+			ids = append(ids, r.repository.Stream(name).Provides()...)
 		}
 	}
 	return ids

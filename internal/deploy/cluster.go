@@ -92,10 +92,7 @@ func (r *Repository) Definers(name string) []string {
 			if value.IsKustomization(path.Base(file)) {
 				return strings.Contains(r.Text(file), "Generator")
 			}
-			objects, _ := r.Stream(file).Objects()
-			return slices.ContainsFunc(objects, func(o *Object) bool {
-				return slices.ContainsFunc(o.Provides(), func(p Provided) bool { return p.Name == name })
-			})
+			return slices.ContainsFunc(r.Stream(file).Provides(), func(id ID) bool { return id.Name == name })
 		})
 	})
 }
@@ -151,11 +148,8 @@ func (r *Repository) Unlisted(id ID) []string {
 			if !r.IsUnlisted(file) {
 				continue
 			}
-			objects, _ := r.parse(file).Objects()
-			for _, o := range objects {
-				for _, p := range o.Provides() {
-					byID[p.ID] = append(byID[p.ID], file)
-				}
+			for _, provided := range r.parse(file).Provides() {
+				byID[provided] = append(byID[provided], file)
 			}
 		}
 		return byID

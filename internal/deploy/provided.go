@@ -127,3 +127,14 @@ func (b *Build) Catalogue() Catalogue {
 func IsKnown(n *document.Node) bool { return n != nil && !n.Templated && isKnownText(n.Value) }
 
 func isKnownText(s string) bool { return !text.ContainsAny(s, "${", "$(", "{{", "ENC[", "<path:") }
+
+// Provides lists what the objects of a file provide, as they are written.
+func (s *Stream) Provides() (ids []ID) {
+	objects, _ := s.Objects()
+	for _, o := range objects {
+		for _, p := range o.Provides() {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
