@@ -49,8 +49,7 @@ func race(b *testing.B, dir string, rounds int, before func(), contenders ...con
 	}
 	medians := make([]float64, len(contenders))
 	for i, c := range contenders {
-		slices.Sort(times[i])
-		medians[i] = times[i][rounds/2]
+		medians[i] = percentile(times[i], 50)
 		b.ReportMetric(medians[i], c.name+"-cpu-ms")
 	}
 	b.ReportMetric(0, "ns/op")
@@ -72,6 +71,35 @@ func peakMB(b *testing.B, dir string, c contender) float64 {
 
 func guard(name string, args ...string) contender {
 	return contender{name, append([]string{*released}, args...)}
+}
+
+// lastRelease is the commit that the targets compare with.
+const lastRelease = "374bd2d"
+
+// lastSource is a folder with the source of that commit. Its modules are at hand.
+func lastSource(b *testing.B) string {
+	dir := b.TempDir()
+	mustRun(b, projectRoot, "sh", "-c", `git archive "$0" | tar -x -C "$1" && go -C "$1" mod download`, lastRelease, dir)
+	return dir
+}
+
+// baseline is the program of that commit, built as a release is.
+func baseline(b *testing.B) string {
+	built := filepath.Join(b.TempDir(), "manifest-guard")
+	mustRun(b, lastSource(b), "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-o", built, "./cmd/manifest-guard")
+	return built
+}
+
+// mustRun gives the output of a program, without its last newline.
+func mustRun(b *testing.B, dir, name string, args ...string) string {
+	b.Helper()
+	cmd := exec.Command(name, args...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		b.Fatalf("%s %q: %v: %s", name, args, err, out)
+	}
+	return strings.TrimSuffix(string(out), "\n")
 }
 
 // kubeconform gets local schemas for Secret and ConfigMap only, so it downloads nothing and validates little.
@@ -108,11 +136,8 @@ func BenchmarkCharts(b *testing.B) {
 		b.Skip("CHARTS names no folder")
 	}
 	const eachChart = `find . -type d -exec test -f '{}/Chart.yaml' ';' -prune -print0`
-	listed, err := exec.Command("env", "-C", *charts, "sh", "-c", eachChart).Output()
-	if err != nil {
-		b.Fatal(err)
-	}
-	dirs := strings.Split(strings.TrimSuffix(string(listed), "\x00"), "\x00")
+	listed := mustRun(b, *charts, "sh", "-c", eachChart)
+	dirs := strings.Split(strings.TrimSuffix(listed, "\x00"), "\x00")
 	helm := contender{"helm", append([]string{"sh", "-c", `for chart; do helm template "$chart"; done; true`, "sh"}, dirs...)}
 	costs := race(b, *charts, 3, func() {}, guard("guard", "."), helm)
 	b.ReportMetric(float64(len(dirs)), "charts")
@@ -154,19 +179,13 @@ func BenchmarkKeystroke(b *testing.B) {
 
 // BenchmarkColdBuild builds as pre-commit does, with the modules at hand and nothing compiled.
 func BenchmarkColdBuild(b *testing.B) {
-	const release = "5f5eeb6"
-	old := b.TempDir()
 	cache := filepath.Join(b.TempDir(), "cache")
-	export := `git archive "$0" | tar -x -C "$1" && go -C "$1" mod download`
-	if out, err := exec.Command("env", "-C", projectRoot, "sh", "-c", export, release, old).CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
 	build := func(name, dir string) contender {
 		const script = `rm -rf "$0" && GOCACHE=$0 GOBIN=$0/bin go -C "$1" install ./... || exit 2`
 		return contender{name, []string{"sh", "-c", script, cache, dir}}
 	}
-	costs := race(b, projectRoot, 3, func() {}, build("now", projectRoot), build(release, old))
-	b.ReportMetric(costs[0]/costs[1], "times-"+release)
+	costs := race(b, projectRoot, 3, func() {}, build("now", projectRoot), build(lastRelease, lastSource(b)))
+	b.ReportMetric(costs[0]/costs[1], "times-"+lastRelease)
 }
 
 const oneFile = "testdata/examples/db.yaml"
@@ -174,28 +193,6 @@ const oneFile = "testdata/examples/db.yaml"
 func BenchmarkOneFile(b *testing.B) {
 	costs := race(b, projectRoot, 201, func() {}, guard("guard", oneFile), kubeconform(b, oneFile))
 	b.ReportMetric(costs[0]/costs[1], "times-kubeconform")
-}
-
-func BenchmarkStaged(b *testing.B) {
-	dir := b.TempDir()
-	git := func(args ...string) {
-		if out, err := exec.Command("git", append([]string{"-C", dir, "-c", "gc.auto=0"}, args...)...).CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, out)
-		}
-	}
-	name := func(i int) string { return filepath.Join(dir, fmt.Sprintf("team%d/app%d/m%d.yaml", i/1000, i/20, i)) }
-	for i := range 50_000 {
-		put(b, name(i), fmt.Sprintf("%s  k%d: YWJj\n", limitsHead, i%100))
-	}
-	git("init", "--quiet")
-	git("add", ".")
-	git("commit", "--quiet", "--message", "all")
-	for _, i := range []int{7, 25_000, 49_999} {
-		put(b, name(i), limitsFault)
-		git("add", name(i))
-	}
-	costs := race(b, dir, 51, func() {}, guard("guard", "--staged"), contender{"git", []string{"git", "diff", "--cached", "--name-only"}})
-	b.ReportMetric(costs[0]/costs[1], "times-git")
 }
 
 // BenchmarkGrowth measures what ten times the input costs, for each input of the limits test.
@@ -219,4 +216,8 @@ func BenchmarkGrowth(b *testing.B) {
 			})
 		}
 	}
+}
+
+func percentile(values []float64, percent int) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)*percent/100]
 }
