@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
@@ -10,7 +11,7 @@ import (
 var errChangesBuild = errors.New("a patch or a replacement relies on the value as it is")
 
 // outline is what no fix may change in the builds that read a file.
-type outline struct{ faults, objects, parts int }
+type outline struct{ faults, unapplied, objects, parts int }
 
 func outlineOf(file *deploy.File) (o outline) {
 	for _, b := range file.Builds {
@@ -19,9 +20,10 @@ func outlineOf(file *deploy.File) (o outline) {
 		}
 		out := b.Output()
 		o.faults, o.objects = o.faults+len(out.Faults), o.objects+len(out.Objects)
+		o.unapplied += len(out.Unapplied)
 		for _, object := range out.Objects {
 			for _, part := range object.Parts {
-				if part.Root != nil {
+				if part.Root != nil || part.IsReplacement() {
 					o.parts++
 				}
 			}
@@ -37,12 +39,13 @@ func (r *run) edited(file, content string) *run {
 }
 
 // rebuilder proves a fix by building each unit that reads the file again: none may get a fault, or lose an object or a patch.
-func (r *run) rebuilder(file *deploy.File) func(edited string) error {
-	return func(edited string) error {
-		before, after := outlineOf(file), outlineOf(r.edited(file.Path, edited).repository.File(file.Path))
-		if after.faults > before.faults || after.objects < before.objects || after.parts < before.parts {
-			return errChangesBuild
+func (r *run) rebuilder(file *deploy.File) func(edited string) (appliesAll bool, err error) {
+	unedited := sync.OnceValue(func() outline { return outlineOf(file) })
+	return func(edited string) (bool, error) {
+		before, after := unedited(), outlineOf(r.edited(file.Path, edited).repository.File(file.Path))
+		if after.faults > before.faults || after.unapplied > before.unapplied || after.objects < before.objects || after.parts < before.parts {
+			return false, errChangesBuild
 		}
-		return nil
+		return after.unapplied == 0, nil
 	}
 }

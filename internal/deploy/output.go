@@ -18,6 +18,8 @@ type Output struct {
 	Gaps   []Gap
 	// Selectors are the entries that pick objects to change.
 	Selectors []Selector
+	// Unapplied leads from the start of a document to a failure that hides what the build makes of it.
+	Unapplied map[Place]Place
 	// Partial says that there may be other objects, and Opaque that a plugin may have changed any field.
 	Partial, Opaque bool
 	// Basis is what the objects were made of. That stays at hand for other builds while this one is in memory.
@@ -72,6 +74,9 @@ func (out *Output) Include(other *Output) {
 	out.Faults = append(out.Faults, other.Faults...)
 	out.Gaps = append(out.Gaps, other.Gaps...)
 	out.Selectors = append(out.Selectors, other.Selectors...)
+	for start, failure := range other.Unapplied {
+		out.leave(start, failure)
+	}
 	out.Partial, out.Opaque = out.Partial || other.Partial, out.Opaque || other.Opaque
 }
 
@@ -93,6 +98,9 @@ type Part struct {
 	// Entry is what lists a patch, or asks for that step.
 	Entry *document.Node
 }
+
+// IsReplacement reports whether the part is a target of one of kustomize's replacements.
+func (p Part) IsReplacement() bool { return p.Entry.Get("select") != nil }
 
 // NewObject is the object that one document spells.
 func NewObject(root *document.Node) *Object { return &Object{Root: root, Parts: []Part{{Root: root}}} }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"strings"
@@ -37,6 +38,75 @@ func run(t *testing.T, files testkit.Files, args ...string) (output string, stat
 	var out strings.Builder
 	status = Main(args, nil, &out, &out)
 	return out.String(), status
+}
+
+func TestFixesInABuildThatFails(t *testing.T) {
+	const (
+		listed = "resources: [a.yaml, b.yaml]\n"
+		fails  = "- {op: remove, path: /gone}\n- {op: add, path: /immutable, value: true}"
+		copies = "replacements: [{source: {name: gone}, targets: [{select: {name: %s}, fieldPaths: [immutable]}]}]\n"
+	)
+	bundle := configMap("bundle", block("ca.crt: |-", unended, 4))
+	freezing := func(name string) string { return testkit.Object("ConfigMap", name, "immutable: true") }
+	for name, c := range map[string]struct {
+		kustomization string
+		isFixed       bool
+	}{
+		"a JSON patch that fails on the object": {listed + patches("name: bundle", fails), false},
+		"a JSON patch with no target":           {listed + patches("", fails), false},
+		"a patch that misspells its name":       {listed + patches("", freezing("bundel")), false},
+		"the same after another fault":          {"resources: [a.yaml, gone.yaml]\n" + patches("", freezing("bundel")), false},
+		"a patch that does not merge":           {listed + patches("", testkit.Object("ConfigMap", "bundle", "data: [a]")), false},
+		"a patch that does not parse":           {listed + patches("name: bundle", "a: ["), false},
+		"a missing patch":                       {listed + "patches: [{path: gone.yaml}]\n", false},
+		"a patch in the older form":             {listed + "patches: [b.yaml]\n", false},
+		"a misspelt list of patches":            {listed + "patchs: [{path: b.yaml}]\n", false},
+		"a missing component":                   {listed + "components: [gone]\n", false},
+		"a replacement with no source":          {listed + fmt.Sprintf(copies, "bundle"), false},
+		"a second object of its name":           {"resources: [twin.yaml, a.yaml]\n", false},
+
+		"a missing resource":                    {"resources: [a.yaml, gone.yaml]\n", true},
+		"a JSON patch that fails on another":    {listed + patches("name: other", fails), true},
+		"a patch for an object of another name": {listed + patches("", freezing("settings")), true},
+		"a missing patch for another":           {listed + "patches: [{path: gone.yaml, target: {name: other}}]\n", true},
+		"a missing patch in another base":       {"resources: [a.yaml, ../broken]\n", true},
+		"a replacement for another":             {listed + fmt.Sprintf(copies, "other"), true},
+		"a remote component":                    {listed + "components: ['https://git.test/a.git']\n", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			output, _ := run(t, testkit.Files{
+				"app/kustomization.yaml": c.kustomization, "app/a.yaml": bundle, "app/b.yaml": configMap("other", "a: b"),
+				"app/twin.yaml": configMap("bundle", "a: b"), "broken/kustomization.yaml": "patches: [{path: gone.yaml}]\n",
+			}, "--fix")
+			now, _ := os.ReadFile("app/a.yaml")
+			if (string(now) != bundle) != c.isFixed || strings.Contains(output, "cannot be verified") == c.isFixed {
+				t.Error(output)
+			}
+		})
+	}
+	for name, files := range map[string]testkit.Files{
+		"a patch that is not applied": {"a.yaml": configMap("bundel", "a: b"), "b.yaml": bundle, "kustomization.yaml": "resources: [a.yaml]\npatches: [{path: b.yaml}]\n"},
+		"a generator's file":          {"ca.crt": unended, "kustomization.yaml": "configMapGenerator: [{name: a, files: [ca.crt]}]\n" + patches("name: a", fails)},
+		"an overlay's patch for an object that its base has not finished": {
+			"base/a.yaml": configMap("bundle", "a: b"), "base/kustomization.yaml": "resources: [a.yaml]\n" + patches("name: bundle", fails),
+			"b.yaml": bundle, "kustomization.yaml": "resources: [base]\npatches: [{path: b.yaml}]\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if output, _ := run(t, files, "--fix"); strings.Contains(output, ": fixed") || !strings.Contains(output, "cannot be verified") {
+				t.Error(output)
+			}
+		})
+	}
+	t.Run("a fix that mends the build is made", func(t *testing.T) {
+		files := testkit.Files{
+			"a.yaml":             pod("resorces: {requests: {cpu: 1}}"),
+			"kustomization.yaml": "resources: [a.yaml]\n" + patches("kind: Pod", "- {op: add, path: /spec/containers/0/resources/limits, value: {cpu: 2}}"),
+		}
+		if output, status := run(t, files, "--fix", "--unsafe-fixes"); status != exitClean {
+			t.Error(output)
+		}
+	})
 }
 
 func TestNoFixHarmsAnyUse(t *testing.T) {

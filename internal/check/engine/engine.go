@@ -26,8 +26,8 @@ type Options struct {
 	Lock error
 	// Prove says why the file may not get a new text, by what else is built from it. It may be nil.
 	Prove func(edited string, rule *rules.Rule) error
-	// Rebuild says the same by the units of kustomize and Flux. It may be nil.
-	Rebuild func(edited string) error
+	// Rebuild says the same by the units of kustomize and Flux, and whether they then apply all their patches. It may be nil.
+	Rebuild func(edited string) (appliesAll bool, err error)
 	// Repair has the fixes of earlier rounds. It may be nil.
 	Repair *Repair
 

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"errors"
+	"fmt"
+	"path"
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
@@ -43,17 +45,41 @@ func (p *pass) prove(c *cause) {
 	if errors.Is(c.refusal, ErrUnseen) && !c.needsRender() {
 		c.refusal = nil
 	}
-	if c.refusal == nil && p.options.Rebuild != nil && p.mayBeReliedOn(anchorOf(c.Field)) {
-		c.refusal = p.rebuild(*c.edit)
+	if c.refusal == nil && p.options.Rebuild != nil {
+		c.refusal = p.proveInBuilds(c)
 	}
 	if c.refusal != nil {
 		c.edit = nil
 	}
 }
 
-func (p *pass) rebuild(edit text.Edit) error {
+// proveInBuilds refuses a fix to an object that a failed build has not finished, unless the fix is what mends that build.
+func (p *pass) proveInBuilds(c *cause) error {
+	anchor := anchorOf(c.Field)
+	if failed, failure := p.options.Deployed.Unapplied(anchor); failed != nil {
+		if c.mayMendBuild() {
+			if appliesAll, err := p.rebuild(*c.edit); appliesAll {
+				return err
+			}
+		}
+		return fmt.Errorf("%s fails before this object is complete, so the fix cannot be verified; correct %s first", failed.Name, path.Base(failure.Path))
+	}
+	if !p.mayBeReliedOn(anchor) {
+		return nil
+	}
+	_, err := p.rebuild(*c.edit)
+	return err
+}
+
+// mayMendBuild is true for a key or a type, which a patch or a replacement may have failed on.
+func (c *cause) mayMendBuild() bool {
+	isKey := c.Move != nil || c.In != c.Field.Value
+	return isKey || (c.In.IsScalar() && c.In.Node.Type != document.String)
+}
+
+func (p *pass) rebuild(edit text.Edit) (appliesAll bool, err error) {
 	if p.proofs == maxProofs {
-		return errManyProofs
+		return false, errManyProofs
 	}
 	p.proofs++
 	return p.options.Rebuild(text.Apply(p.file.Text, []text.Edit{edit}))
@@ -74,7 +100,7 @@ func (p *pass) mayBeReliedOn(f *value.Field) bool {
 	return slices.ContainsFunc(landings, func(l deploy.Landing) bool {
 		return slices.ContainsFunc(l.Object.Parts, func(part deploy.Part) bool {
 			isTest := func(operation *document.Node) bool { return operation.Get("op").Text() == "test" }
-			return part.Entry.Get("select") != nil || slices.ContainsFunc(part.Root.Items(), isTest)
+			return part.IsReplacement() || slices.ContainsFunc(part.Root.Items(), isTest)
 		})
 	})
 }

@@ -67,6 +67,7 @@ func (a *accumulation) add(n *node) {
 	for _, item := range items(n.root, "components") {
 		a.addComponent(n, item)
 	}
+	a.leaveUnread(n)
 	a.transform(n)
 	a.dropRepeated()
 }
@@ -146,6 +147,9 @@ func (a *accumulation) addComponent(n *node, item *document.Node) {
 	case to == nil:
 		a.file(n, item)
 		a.Opaque = true
+		if n.fails(item) {
+			a.leave(item, anyResource)
+		}
 	case a.components > maxComponents:
 		if a.components == maxComponents+1 {
 			a.Skip(deploy.Gap{Path: n.path, Reason: fmt.Sprintf("it has over %d components, and the rest are not applied", maxComponents), Limit: true})
@@ -153,6 +157,10 @@ func (a *accumulation) addComponent(n *node, item *document.Node) {
 		a.Opaque = true
 	case to.root != nil && !to.isComponent():
 		a.Fail(deploy.Fault{At: deploy.At(item), Via: []deploy.Place{{Path: to.path}}, Problem: to.dir + " is not a Component", Remedy: "give it the kind Component, or list it under resources"})
+		a.leave(item, anyResource)
+	case to.root == nil:
+		a.Partial, a.Opaque = true, true
+		a.leave(item, anyResource)
 	default:
 		a.add(to)
 	}
@@ -168,6 +176,9 @@ func (a *accumulation) dropRepeated() {
 			return false
 		}
 		a.Faults = append(a.Faults, repeated(earlier, r))
+		if r.Place() != earlier.Place() {
+			a.Leave(r.Place(), r.Parts...)
+		}
 		return true
 	})
 }

@@ -223,6 +223,7 @@ func (a *accumulation) absorb(r resource, behavior string) {
 		fault := repeated(a.resources[i], r)
 		fault.Remedy = "set behavior to merge or replace, or use another name"
 		a.Faults = append(a.Faults, fault)
+		a.Leave(r.Place(), r.Parts...)
 	case isChange && !a.Partial:
 		a.Fail(a.noSuchObject(r.Place(), r.id, "the generator has no "+r.String()+" to "+behavior))
 	default:

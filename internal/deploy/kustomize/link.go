@@ -231,6 +231,12 @@ func (n *node) followToFolder(e *edge, dir string) {
 	}
 }
 
+// fails reports whether an entry leads nowhere for kustomize too, and is no gap.
+func (n *node) fails(item *document.Node) bool {
+	e := n.byEntry[item]
+	return e.fault != nil && e.fault().Excuse == ""
+}
+
 // file is the path that an entry leads to. If it leads to none, the build fails and the path is empty.
 func (a *accumulation) file(n *node, item *document.Node) string {
 	e := n.byEntry[item]

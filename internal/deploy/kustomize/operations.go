@@ -74,6 +74,9 @@ func (a *accumulation) failOperation(r *resource, patch deploy.Part, operation *
 		fault.Excuse = "a JSON patch is for a field that is not known"
 	}
 	a.Fail(fault)
+	if len(a.Faults) > 0 {
+		a.Leave(at, r.Parts[0], patch)
+	}
 	a.Opaque = true
 }
 

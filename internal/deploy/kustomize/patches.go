@@ -13,30 +13,34 @@ import (
 // applyPatches takes patches, patchesStrategicMerge or patchesJson6902.
 func (a *accumulation) applyPatches(n *node, field string) {
 	for _, entry := range items(n.root, field) {
-		// checkShape has failed on an item of another kind.
 		if entry.Is(document.Scalar) == (field == "patchesStrategicMerge") {
 			a.applyPatch(n, entry, field)
+		} else {
+			// checkShape has failed on it.
+			a.Opaque = true
+			a.leavePatch(entry)
 		}
 	}
 }
 
 func (a *accumulation) applyPatch(n *node, entry *document.Node, field string) {
+	faults := len(a.Faults)
 	stream := a.readPatch(n, entry)
 	if stream == nil || stream.Broken {
 		// It may have changed anything.
 		a.Partial, a.Opaque = true, true
+		if stream != nil || len(a.Faults) > faults {
+			a.leavePatch(entry)
+		}
 		return
 	}
-	target := entry.Get("target")
-	switch {
-	case len(stream.Roots) == 0:
-	case stream.Roots[0].Kind == document.Sequence && target.IsAbsent():
-		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a JSON patch has no target", Remedy: "add a target"})
-	case field == "patchesJson6902" && target.Get("name").IsAbsent():
-		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "the target of an item of patchesJson6902 has no name", Remedy: "add one, or move it to patches"})
-	case stream.Roots[0].Kind == document.Sequence && isFalseJSON(stream.Roots[0]):
-		fault := deploy.Fault{At: deploy.At(stream.Roots[0]), Problem: "a patch that starts with [ is read as JSON, and this is not JSON", Remedy: "quote its keys and strings, or start each operation with -"}
-		a.Fail(fault)
+	if len(stream.Roots) == 0 {
+		return
+	}
+	switch fault := patchFault(stream, entry, field); {
+	case fault != nil:
+		a.Fail(*fault)
+		a.leavePatch(entry, stream.Roots...)
 	case stream.Roots[0].Kind == document.Sequence:
 		for _, i := range a.targeted(entry) {
 			a.applyOperations(&a.resources[i], deploy.Part{Root: stream.Roots[0], Entry: entry}, field == "patches")
@@ -44,6 +48,37 @@ func (a *accumulation) applyPatch(n *node, entry *document.Node, field string) {
 	default:
 		a.applyStrategic(stream, entry)
 	}
+}
+
+// patchFault is why kustomize refuses a patch whatever the objects are, or nil.
+func patchFault(stream *deploy.Stream, entry *document.Node, field string) *deploy.Fault {
+	at, target, first := deploy.At(entry), entry.Get("target"), stream.Roots[0]
+	isJSON := first.Is(document.Sequence)
+	switch refused := refusedField(target); {
+	case isJSON && target.IsAbsent():
+		return &deploy.Fault{At: at, Problem: "a JSON patch has no target", Remedy: "add a target"}
+	case field == "patchesJson6902" && target.Get("name").IsAbsent():
+		return &deploy.Fault{At: at, Problem: "the target of an item of patchesJson6902 has no name", Remedy: "add one, or move it to patches"}
+	case isJSON && isFalseJSON(first):
+		return &deploy.Fault{At: deploy.At(first), Problem: "a patch that starts with [ is read as JSON, and this is not JSON", Remedy: "quote its keys and strings, or start each operation with -"}
+	case refused != nil:
+		return &deploy.Fault{At: deploy.At(refused), Problem: "kustomize cannot read this regular expression or selector", Remedy: "correct it; use .* to match any name"}
+	case isJSON:
+		return nil
+	}
+	patches, others := stream.Objects()
+	for _, patch := range patches {
+		if patch.Root.At("metadata", "name").IsAbsent() {
+			others = append(others, patch.Root)
+		}
+	}
+	switch {
+	case len(others) > 0:
+		return &deploy.Fault{At: deploy.At(others[0]), Via: []deploy.Place{at}, Problem: "a strategic merge patch is missing kind or metadata.name", Remedy: "add both, even if the patch has a target"}
+	case !target.IsAbsent() && len(patches) > 1:
+		return &deploy.Fault{At: at, Problem: "a patch with a target has several documents", Remedy: "put each document in its own entry, or remove the target"}
+	}
+	return nil
 }
 
 func isFalseJSON(operations *document.Node) bool {
@@ -73,10 +108,6 @@ func (a *accumulation) readPatch(n *node, entry *document.Node) *deploy.Stream {
 // targeted lists the resources that a patch's target selects.
 func (a *accumulation) targeted(entry *document.Node) (indexes []int) {
 	target := entry.Get("target")
-	if refused := refusedField(target); refused != nil {
-		a.Fail(deploy.Fault{At: deploy.At(refused), Problem: "kustomize cannot read this regular expression or selector", Remedy: "correct it; use .* to match any name"})
-		return nil
-	}
 	s := selectorOf(target)
 	for i := range a.resources {
 		if s.targets(&a.resources[i]) {
@@ -91,22 +122,8 @@ func (a *accumulation) targeted(entry *document.Node) (indexes []int) {
 }
 
 func (a *accumulation) applyStrategic(stream *deploy.Stream, entry *document.Node) {
-	patches, others := stream.Objects()
-	for _, patch := range patches {
-		if patch.Root.At("metadata", "name").IsAbsent() {
-			others = append(others, patch.Root)
-		}
-	}
+	patches, _ := stream.Objects()
 	hasTarget := !entry.Get("target").IsAbsent()
-	via := []deploy.Place{deploy.At(entry)}
-	switch {
-	case len(others) > 0:
-		a.Fail(deploy.Fault{At: deploy.At(others[0]), Via: via, Problem: "a strategic merge patch is missing kind or metadata.name", Remedy: "add both, even if the patch has a target"})
-		return
-	case hasTarget && len(patches) > 1:
-		a.Fail(deploy.Fault{At: deploy.At(entry), Problem: "a patch with a target has several documents", Remedy: "put each document in its own entry, or remove the target"})
-		return
-	}
 	for _, patch := range patches {
 		var indexes []int
 		if hasTarget {
@@ -135,8 +152,13 @@ func (a *accumulation) namedBy(patch *deploy.Object, entry *document.Node) (inde
 	}
 	var fault deploy.Fault
 	switch {
-	case len(indexes) == 1 || (indexes == nil && a.Partial):
+	case len(indexes) == 1:
 		return indexes
+	case indexes == nil && a.Partial:
+		if len(a.Faults) > 0 {
+			a.leavePatch(entry, patch.Root)
+		}
+		return nil
 	case indexes == nil:
 		fault = a.noSuchObject(patch.Place(), wanted, "the patch is for "+patch.String()+", which is not among the resources")
 	default:
@@ -144,6 +166,7 @@ func (a *accumulation) namedBy(patch *deploy.Object, entry *document.Node) (inde
 	}
 	fault.Via = append(fault.Via, deploy.At(entry))
 	a.Fail(fault)
+	a.leavePatch(entry, patch.Root)
 	return nil
 }
 
@@ -153,6 +176,7 @@ func (a *accumulation) mergeInto(i int, patch deploy.Part) {
 	if fault != nil {
 		fault.Via = append(fault.Via, deploy.At(patch.Entry), r.Place())
 		a.Fail(*fault)
+		a.Leave(fault.At, r.Parts[0], patch)
 		a.Opaque = true
 		return
 	}

@@ -19,6 +19,9 @@ func (a *accumulation) applyReplacements(n *node, item *document.Node) {
 		file := a.file(n, path)
 		if file == "" || n.graph.repository.Stream(file).Broken {
 			a.Partial, a.Opaque = true, true
+			if file != "" || n.fails(path) {
+				a.leave(path, anyResource)
+			}
 			return
 		}
 		replacements = n.graph.repository.Stream(file).Roots
@@ -30,15 +33,19 @@ func (a *accumulation) applyReplacements(n *node, item *document.Node) {
 		targets := replacement.Get("targets")
 		if targets.IsAbsent() || slices.ContainsFunc(targets.Items(), func(target *document.Node) bool { return target.Get("select").IsAbsent() }) {
 			a.Fail(deploy.Fault{At: deploy.At(replacement), Problem: "a replacement has no targets, or a target has no select", Remedy: "add targets, each with a select"})
+			a.leaveReplacement(replacement)
 			continue
 		}
 		content, parts := a.sourceOf(replacement)
 		if content == nil {
 			a.Opaque = true
+			a.leaveReplacement(replacement)
 			continue
 		}
 		for _, target := range targets.Items() {
-			a.replace(target, content, parts)
+			if !a.replace(target, content, parts) {
+				a.leaveReplacement(replacement)
+			}
 		}
 	}
 }
@@ -93,7 +100,9 @@ func delimiterOf(n *document.Node) (delimiter string, index int) {
 	return n.At("options", "delimiter").Text(), index
 }
 
-func (a *accumulation) replace(target, content *document.Node, sources []deploy.Part) {
+// replace reports whether each object could take the value.
+func (a *accumulation) replace(target, content *document.Node, sources []deploy.Part) bool {
+	fits := true
 	selects := selectorOf(target.Get("select"))
 	paths := items(target, "fieldPaths")
 	if paths == nil {
@@ -113,14 +122,17 @@ func (a *accumulation) replace(target, content *document.Node, sources []deploy.
 				a.Opaque = true
 			case w.written == 0:
 				a.failReplacement(cmp.Or(path, target), r.String()+" does not have the field that a replacement writes")
+				fits = false
 			case w.misfit != "":
 				a.failReplacement(cmp.Or(path, target), "a replacement writes a field of "+r.String()+" that "+w.misfit)
+				fits = false
 			default:
 				added := slices.DeleteFunc(slices.Clone(sources), func(part deploy.Part) bool { return slices.Contains(r.Parts, part) })
 				r.set(root, append(added, deploy.Part{Entry: target})...)
 			}
 		}
 	}
+	return fits
 }
 
 func (r *resource) isRejectedBy(reject *document.Node) bool {
