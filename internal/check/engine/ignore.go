@@ -10,7 +10,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value"
-	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
 // directive is one rule named in one ignore comment.
@@ -166,26 +165,52 @@ func (s scopes) add(d *value.Document) {
 func (s scopes) silences(f rules.Finding) bool {
 	silenced := s[f.In].silences(f.Rule, f.At.Start)
 	if f.Related != nil {
-		silenced = s[f.Related.Doc.Outer].silences(f.Rule, anchors(f.Related)...) || silenced
+		silenced = s[f.Related.Doc.Outer].silences(f.Rule, anchors(f.Related, f.Rule)...) || silenced
 	}
 	for field := f.Field; field.Doc != nil; field = field.Doc.Outer.Field {
-		silenced = s[field.Doc.Outer].silences(f.Rule, anchors(field)...) || silenced
+		silenced = s[field.Doc.Outer].silences(f.Rule, anchors(field, f.Rule)...) || silenced
 	}
 	return silenced
 }
 
 // anchors are the offsets whose lines an ignore comment for a field may mean.
-func anchors(f *value.Field) []int {
-	spans := []text.Span{f.Node.Span}
-	if f.Key != nil {
-		spans = append(spans, f.Key.Span)
+func anchors(f *value.Field, rule *rules.Rule) []int {
+	meant := []*value.Field{f, listEntryOf(f)}
+	// What a build finds at a name is about the whole reference or target.
+	if rule.Build != nil && f.Parent != nil && f.Parent.Key != nil {
+		meant = append(meant, f.Parent)
 	}
-	if f.Type.Role == schema.EnvValue && f.Parent != nil {
-		spans = append(spans, f.Parent.Node.Span) // the item's first line, which usually has the name
-	}
-	offsets := []int{f.Doc.InOuter(f.Node.Span).End}
-	for _, span := range spans {
-		offsets = append(offsets, f.Doc.InOuter(span).Start)
+	offsets := []int{f.Doc.InOuter(f.Node.Span).End, f.Doc.InOuter(f.Node.Span).Start}
+	for _, field := range meant {
+		switch {
+		case field == nil:
+		case field.Key != nil:
+			offsets = append(offsets, f.Doc.InOuter(field.Key.Span).Start)
+		default:
+			offsets = append(offsets, f.Doc.InOuter(field.Node.Span).Start, f.Doc.InOuter(dashOf(field)).Start)
+		}
 	}
 	return offsets
+}
+
+// listEntryOf is the innermost entry of a list that has a field, or nil.
+func listEntryOf(f *value.Field) *value.Field {
+	for ; f.Parent != nil; f = f.Parent {
+		if f.Key == nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// dashOf finds the dash of an entry, which may be on a line of its own. It is the entry itself if there is none.
+func dashOf(entry *value.Field) text.Span {
+	if entry.Parent == nil || entry.Doc.Tree == nil || entry.Node.Span.Start > len(entry.Doc.Tree.Source) {
+		return entry.Node.Span
+	}
+	end := text.SkipBack(entry.Doc.Tree.Source, entry.Node.Span.Start, text.Spaces)
+	if !strings.HasSuffix(entry.Doc.Tree.Source[:end], "-") {
+		return entry.Node.Span
+	}
+	return text.Span{Start: end - len("-"), End: end}
 }

@@ -30,7 +30,7 @@ func (p *pass) markRaised(found []rules.Finding) {
 	}
 }
 
-// silenceMapped honours the comments in and above a string of YAML, for the mapped findings at its keys and values.
+// silenceMapped honours the comments of a document and of the YAML in its strings, for the mapped findings at their keys and values.
 func (p *pass) silenceMapped(top *value.Document, scopes scopes) {
 	if len(p.options.Mapped) == 0 || !hasIgnoreComment(top.Source()) {
 		return
@@ -38,7 +38,7 @@ func (p *pass) silenceMapped(top *value.Document, scopes scopes) {
 	for d := range top.All() {
 		for _, field := range d.Fields {
 			for _, n := range []*document.Node{field.Key, field.Node} {
-				if d == top || !n.Is(document.Scalar) {
+				if !n.Is(document.Scalar) {
 					continue
 				}
 				at := d.InOuter(n.Span)
