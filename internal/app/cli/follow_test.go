@@ -151,6 +151,16 @@ func TestInspectFollowsAValue(t *testing.T) {
 			args: "--show-secrets patch.yaml",
 			want: []string{`kustomization.yaml:3 values heat "high"`, `patch.yaml:8 patch "patched"`, `m.yaml:10 template "b" (replaced)`, "Inspected 2 values"},
 		},
+		"plain settings need no flag": {
+			files: testkit.Files{
+				"app/p.yaml":             podWith(fromSettings + "\nenv: [{name: DB_URL, value: 'postgres://$(DB_HOST):5432/${REGION}'}, {name: WORD, value: stoneware}]"),
+				"app/kustomization.yaml": "resources: [p.yaml]\nconfigMapGenerator: [{name: settings, literals: [DB_HOST=db.internal]}]\n",
+				"flux.yaml":              testkit.Sync("app", "path: ./app\n  postBuild: {substitute: {REGION: east}}"),
+			},
+			args:  "app",
+			want:  []string{`DB_HOST = "db.internal"`, `value "db.internal"`, `DB_URL = "postgres://db.internal:5432/east"`, `variable ${REGION} "east"`},
+			never: []string{"stoneware"},
+		},
 		"CRLF and a BOM": {
 			files: testkit.Files{"p.yaml": "\ufeff" + strings.ReplaceAll(podWith(fromSettings)+"---\n"+configMap("settings", "LOG_LEVEL: debug"), "\n", "\r\n")},
 			want:  []string{`LOG_LEVEL = "debug"`, `p.yaml:15 manifest "debug"`},
@@ -255,6 +265,9 @@ func routes() map[string]testkit.Files {
 			"m.yaml": configMap("settings", "LOG_LEVEL: @"),
 			"p.yaml": podWith(fromSettings + "\nenv: [{name: PASSWORD, valueFrom: {configMapKeyRef: {name: settings, key: LOG_LEVEL}}}]"),
 		},
+		"a password in a URL":       {"p.yaml": podWith("env: [{name: DB_URL, value: \"db://a:@\\x40db\"}]")},
+		"a plain variable in a URL": substituting(podWith("env: [{name: DB_URL, value: \"db://a:${LEVEL}\\x40db\"}]"), "substitute: {LEVEL: @}"),
+		"a secret in a host":        substituting(podWith("env: [{name: DB_HOST, value: '${LEVEL}.example.test'}]"), fromLogin),
 		"an expansion":              {"p.yaml": podWith("env: [{name: PASSWORD, value: @}, {name: LOG_LEVEL, value: $(PASSWORD)}]")},
 		"an expansion from envFrom": {"p.yaml": podWith(readsLogin + "\nenv: [{name: LOG_LEVEL, value: $(level)}]"), "s.yaml": secretWith("login", "level: @")},
 		"what a variable replaces":  {"p.yaml": podWith(readsLogin + "\nenv: [{name: LOG_LEVEL, value: debug}]"), "s.yaml": secretWith("login", "LOG_LEVEL: @")},

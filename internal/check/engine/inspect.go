@@ -56,7 +56,8 @@ func InspectBuilt(f *value.Field, at Location, owner string, now time.Time) Insp
 }
 
 // inspect describes the values that a consumer decodes, and any other that has a finding.
-func (p *pass) inspect(top *value.Document, findings map[*value.Field][]Diagnostic, judge *redact.Judge) {
+func (p *pass) inspect(top *value.Document, findings map[*value.Field][]Diagnostic) {
+	judge := &redact.Judge{ShowsSettings: true}
 	var values []Inspection
 	seen, template := map[string]bool{}, helmSource(top)
 	for d := range top.All() {

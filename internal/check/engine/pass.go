@@ -128,7 +128,7 @@ func (p *pass) check(top *value.Document) bool {
 		p.reportUnused(embedded, judge)
 	}
 	if p.options.Inspect {
-		p.inspect(top, byField, judge)
+		p.inspect(top, byField)
 	}
 	return top.Err == nil || unparsed[top]
 }

@@ -45,7 +45,11 @@ func WhyUnknown(content string) string {
 	return ""
 }
 
-const previewLength = 60
+// A preview is cut at previewLength, but a line with no mask, such as a URL, only at plainLength.
+const (
+	previewLength = 60
+	plainLength   = 240
+)
 
 // Receive fills in the receipt of a text. A nil mask shows all of it, as ShowSecrets asks.
 func (r *Receipt) Receive(content string, mask *redact.Mask) {
@@ -62,7 +66,11 @@ func (r *Receipt) Receive(content string, mask *redact.Mask) {
 
 // Abridge is the masked start of a text.
 func Abridge(content string, mask *redact.Mask) string {
-	shown := strings.ToValidUTF8(content[:min(len(content), previewLength)], "")
+	length := previewLength
+	if !mask.Touches(text.Whole(content)) && !strings.Contains(content, "\n") {
+		length = plainLength
+	}
+	shown := strings.ToValidUTF8(content[:min(len(content), length)], "")
 	preview := strings.Clone(mask.Render(content, text.Whole(shown)))
 	if len(shown) < len(content) {
 		preview += "…"

@@ -77,7 +77,7 @@ func (v verdict) and(other verdict) verdict {
 
 // judgeAt judges a text as if each of some fields had it. With no field, nothing says that it is public.
 func judgeAt(fields []*value.Field, content string) verdict {
-	v, judge := verdict{isPublic: len(fields) > 0}, &redact.Judge{}
+	v, judge := verdict{isSecret: names.HasPassword(content), isPublic: len(fields) > 0}, &redact.Judge{ShowsSettings: true}
 	for _, f := range fields {
 		held := f.Value.Received()
 		if held == nil || held.Text != content {
@@ -151,7 +151,8 @@ func (s *session) seal(t trace, name string) Value {
 	for _, l := range t.links {
 		step := l.Step
 		step.Line, step.holdsSecret = s.lineOf(step.at), t.isSecret && !l.Replaced && l.text != "" && l.text == t.text
-		isShown := s.ShowSecrets || (l.isPublic && !l.isSecret && !t.isSecret)
+		isPartOfShown := t.isPublic && !l.Replaced && strings.Contains(t.text, l.text)
+		isShown := s.ShowSecrets || ((l.isPublic || isPartOfShown) && !l.isSecret && !t.isSecret)
 		if isShown && text.IsText(l.text) && engine.WhyUnknown(l.text) == "" {
 			step.Preview = engine.Abridge(l.text, &redact.Mask{})
 		}

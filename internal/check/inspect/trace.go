@@ -105,7 +105,8 @@ func (u *unit) trace(n *document.Node, isEncoded bool) trace {
 		return t
 	}
 	fields := u.written(deploy.At(n))
-	t.verdict = judgeAt(fields, content)
+	// What the kubelet puts in is judged by itself, and the whole where it ends up. A digit fits every shape.
+	t.verdict = judgeAt(fields, kubeletReference().ReplaceAllString(content, "1"))
 	t.isSecret = t.isSecret || u.withSecrets(n) != n
 	own := link{Step: Step{at: deploy.At(n), Role: roleOf(fields)}, text: content}
 	t.links = []link{own}

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
@@ -25,7 +26,19 @@ func (j *Judge) isPublic(v *value.Value) bool {
 		return false
 	}
 	word := strings.TrimSpace(v.Text)
-	return v.Node.Type == document.Boolean || names.IsSwitch(word) || names.IsPublic(nameOf(v.Field), word)
+	if v.Node.Type == document.Boolean || names.IsSwitch(word) || names.IsPublic(nameOf(v.Field), word) {
+		return true
+	}
+	name := settingName(v.Field)
+	return j.ShowsSettings && (names.IsPublic(name, word) || names.IsPlainSetting(name, word))
+}
+
+// settingName is nameOf, or the name beside a value, as a chart's list of variables has it.
+func settingName(f *value.Field) string {
+	if f.Name == "value" && f.Parent != nil {
+		return cmp.Or(f.Parent.Node.Get("name").Text(), f.Parent.Name)
+	}
+	return nameOf(f)
 }
 
 // inSecretPlace is Secret without the guesses from names, which a reference to a Secret would meet too.

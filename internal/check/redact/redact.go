@@ -15,6 +15,9 @@ import (
 
 // Judge remembers its decisions about the fields of one document. The zero value is ready for use.
 type Judge struct {
+	// ShowsSettings is for inspect, whose reader has asked for the values. A report may end up in a public log.
+	ShowsSettings bool
+
 	secret map[*value.Field]bool
 	kinds  map[*value.Field]bool
 }

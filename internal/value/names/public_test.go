@@ -28,3 +28,22 @@ func TestAkinNamesWhatAVariableMayMean(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlainSettingLetsNobodyIn(t *testing.T) {
+	isPlain := func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return IsPlainSetting(name, value)
+	}
+	testkit.Sorts(t, isPlain,
+		[]string{
+			"DB_HOST=db", "PGHOST=kiln.c9akciq32xk1.eu-west-1.example.test", "BROKERS=a:9092,b:9092", "AUTH_URL=https://id.example.test/realms/kiln",
+			"TARGET=jdbc:postgresql://db:5432/kiln", "SUBNET=10.0.0.0/8", "TZ=Europe/Lisbon", "WORKERS=4", "WAIT=30s", "HOME=/home/kiln",
+		},
+		[]string{
+			"WORD=marmalade", "WORD=correct.horse.battery", "LOGIN=admin:1234", "DOOR=4821", "PIN=482", "DB_USER=potter", "ADMIN_HOST=marmalade",
+			"DB_URL=postgres://potter:marmalade@db/kiln", "DB_URL=redis://marmalade@db", "DB_HOST=potter:marmalade@db", "DB_HOST=db;user=a;pw=b",
+			"API_URL=https://example.test/?k=marmalade", "API_URL=https://example.test/#marmalade", "API_URL=https://example.test/uA7xF2nK5bR8tW1m",
+			"API_URL=https://x7k2m9q4w1z8.example.test", "WEBHOOK_URL=https://example.test/marmalade", "CHAT=https://hooks.example.test/marmalade",
+			"DBPASS_HOST=marmalade", "DATABASE=potter:marmalade", "HOSTS=db,uA7xF2nK5bR8tW1m", "IP=fe80::1%marmalade",
+		})
+}
