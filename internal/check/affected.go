@@ -35,7 +35,8 @@ func (r *run) buildsOn(paths repo.Paths) []*deploy.Build {
 			paths[r.repository.KustomizationIn(path.Dir(name))] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(r.repository.Builds), func(b *deploy.Build) bool { return !b.RestsOn(paths) })
+	reach := deploy.ReachOf(paths)
+	return slices.DeleteFunc(slices.Clone(r.repository.Builds), func(b *deploy.Build) bool { return !reach.Has(b) })
 }
 
 // affectedBy lists all files of those builds.
@@ -57,7 +58,7 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 		return slices.Concat(r.affectedBy(paths), base.affectedBy(paths))
 	}
 	now, before := unitsOf(r), unitsOf(base)
-	touched := map[string]bool{}
+	touched := map[unit]bool{}
 	for _, b := range slices.Concat(r.buildsOn(paths), base.buildsOn(paths)) {
 		touched[unitOf(b)] = true
 	}
@@ -107,19 +108,28 @@ func (r *run) unlistedIn(paths repo.Paths) (ids []deploy.ID) {
 	return ids
 }
 
-// unitOf is the same for a build in two states, unless it is laid out otherwise.
-func unitOf(b *deploy.Build) string {
-	unit := fmt.Sprint(b.Layout, b.IsLive(), b.Kustomized, b.Rewrites)
-	for ; b != nil; b = b.Parent {
-		unit += "\x00" + b.Root.Path + b.Name
-	}
-	return unit
+// unit is the same for a build in two states, unless it is laid out otherwise.
+type unit struct {
+	ancestry, layout, rewrites string
+	isLive, isKustomized       bool
 }
 
-func unitsOf(r *run) map[string][]*deploy.Build {
-	units := map[string][]*deploy.Build{}
+func unitOf(b *deploy.Build) unit {
+	return unit{ancestryOf(b), b.Layout, b.Rewrites, b.IsLive(), b.Kustomized}
+}
+
+func ancestryOf(b *deploy.Build) string {
+	if b == nil {
+		return ""
+	}
+	return ancestryOf(b.Parent) + "\x00" + b.Root.Path + b.Name
+}
+
+func unitsOf(r *run) map[unit][]*deploy.Build {
+	units := make(map[unit][]*deploy.Build, len(r.repository.Builds))
 	for _, b := range r.repository.Builds {
-		units[unitOf(b)] = append(units[unitOf(b)], b)
+		u := unitOf(b)
+		units[u] = append(units[u], b)
 	}
 	return units
 }

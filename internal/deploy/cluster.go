@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -21,7 +22,17 @@ type Cluster struct {
 	// top is the build that declares the others. It stays out of Builds if one of them deploys it.
 	top *Build
 	// deploys has the builds that read each file, but for a top that is assumed.
-	deploys map[string][]*Build
+	deploys    map[string][]*Build
+	isSpecimen func() bool
+}
+
+func newCluster(top *Build) *Cluster {
+	c := &Cluster{top: top, deploys: map[string][]*Build{}}
+	c.isSpecimen = sync.OnceValue(func() bool {
+		return top.Assumed && top.Release == nil && (isInSpecimenFolder(top.Root.Path) || top.repository.isCommentedOut(top.Root.Path))
+	})
+	c.add(top)
+	return c
 }
 
 func (c *Cluster) add(b *Build) {
@@ -186,16 +197,24 @@ func (r *Repository) MayReferTo(objects []ID) []string {
 	return r.Search(slices.Compact(words)...)
 }
 
-// specimenFolder holds files to copy, or files that are retired. Their paths lead where they will stand, or where they stood.
-var specimenFolder = text.Pattern(`(?i)(^|/)([._]?(templates?|skeletons?|boilerplate|scaffolds?|archived?|deprecated|disabled|graveyard|unused|old|attic|testdata|fixtures)|[^/]*\{\{[^/]*)/`)
+// specimenFolders hold files to copy, or files that are retired. Their paths lead where they will stand, or where they stood.
+var specimenFolders = strings.Fields("template templates skeleton skeletons boilerplate scaffold scaffolds archive archived deprecated disabled graveyard unused old attic testdata fixtures")
+
+func isInSpecimenFolder(file string) bool {
+	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
+		if text.Is(folder, 0, "._") {
+			folder = folder[1:]
+		}
+		if slices.Contains(specimenFolders, folder) || strings.Contains(folder, "{{") {
+			return true
+		}
+	}
+	return false
+}
 
 // IsSpecimen reports whether nothing deploys the unit, and its folder or a comment says that nothing is meant to.
 func (b *Build) IsSpecimen() bool {
-	if b.Cluster == nil || !b.Cluster.top.Assumed || b.Cluster.top.Release != nil {
-		return false
-	}
-	root := b.Cluster.top.Root.Path
-	return specimenFolder().MatchString(root) || b.repository.isCommentedOut(root)
+	return b.Cluster != nil && b.Cluster.isSpecimen()
 }
 
 // commentedEntry is a list's item behind a #.

@@ -30,12 +30,14 @@ type follower struct {
 	deployers []Deployer
 	declaring repo.Paths
 	units     int
+	// changed tells the builds of the twin that have to be made again.
+	changed *Reach
 }
 
 // Follow adds some units, and those that their objects declare, to any depth.
 // A file that declares units is one itself, unless another unit reads it.
 func (r *Repository) Follow(units []Unit, deployers ...Deployer) {
-	f := &follower{Repository: r, deployers: deployers, declaring: repo.Paths{}}
+	f := &follower{Repository: r, deployers: deployers, declaring: repo.Paths{}, changed: r.reachOfDifferences()}
 	for _, deployer := range deployers {
 		for _, file := range r.Search(deployer.Words...) {
 			if deployer.MayDeclare == nil || deployer.MayDeclare(file) {
@@ -112,8 +114,7 @@ func (f *follower) clusters(given, assumed []*Build) (all []*Cluster) {
 }
 
 func (f *follower) expand(top *Build) *Cluster {
-	c := &Cluster{top: top, deploys: map[string][]*Build{}}
-	c.add(top)
+	c := newCluster(top)
 	for i := 0; i < len(c.Builds); i++ {
 		b := c.Builds[i]
 		if !slices.ContainsFunc(b.Inputs, f.mayDeclare) {
@@ -163,17 +164,10 @@ func (f *follower) children(parent *Build, o *Object) (children []*Build) {
 	return children
 }
 
-// declaredBy is the first step of a declared unit, which rests on all that went into its object.
+// declaredBy is the first step of a declared unit.
 func declaredBy(o *Object, parent *Build) Step {
 	return func(b *Build) {
 		b.Parent, b.Declaration, b.IsGuess = parent, o, parent.IsGuess
 		b.Borrows = slices.Clip(parent.Borrows)
-		for above := b; above.Parent != nil; above = above.Parent {
-			for _, place := range (Delivery{Build: above.Parent, Object: above.Declaration}).Via() {
-				b.Read = append(b.Read, place.Path)
-			}
-		}
-		slices.Sort(b.Read)
-		b.Read = slices.Compact(b.Read)
 	}
 }

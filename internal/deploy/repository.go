@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,6 +31,7 @@ type Repository struct {
 	readers        map[string][]*Build
 	streams        repo.Memo[string, *repo.Weak[Stream]]
 	searches       repo.Memo[string, []string]
+	searched       repo.Lazy[[]searchedFile]
 	derived        repo.Memo[cacheKey, any]
 	hasDeepCluster bool
 	followed       map[buildKey]followed
@@ -178,44 +178,4 @@ func (r *Repository) Text(path string) string {
 func (r *Repository) IsUnknown(path string) bool {
 	_, err := r.Read(path)
 	return errors.Is(err, repo.ErrUnknown)
-}
-
-// Search lists the YAML files that may have one of some words.
-func (r *Repository) Search(words ...string) []string {
-	paths, found := r.Files(), []string(nil)
-	if r.twin != nil {
-		paths = r.differences.Sorted()
-		found = repo.Filter(r.twin.Search(words...), func(path string) bool { return !r.differences[path] })
-	}
-	return r.searches.Get(fmt.Sprintf("%q", words), func() []string {
-		paths = repo.Filter(paths, value.IsYAMLFile)
-		r.Prefetch(paths)
-		for _, path := range paths {
-			source, err := r.Read(path)
-			isHidden := errors.Is(err, repo.ErrUnknown) || value.EscapesLetters(source) || value.IsUTF16(source)
-			if isHidden || text.ContainsAny(source, words...) {
-				found = append(found, path)
-			}
-		}
-		slices.Sort(found)
-		return found
-	})
-}
-
-// The contents of small files are kept, since each search would read them all again. A large one costs little more to read than to search.
-const (
-	maxKeptFile = 32 << 10
-	maxKept     = 32 << 20
-)
-
-// Read is that of the snapshot.
-func (r *Repository) Read(path string) (string, error) {
-	if content, isKept := r.contents.Load(path); isKept {
-		return content.(string), nil
-	}
-	content, err := r.Snapshot.Read(path)
-	if err == nil && len(content) <= maxKeptFile && r.kept.Add(int64(len(content))) <= maxKept {
-		r.contents.Store(path, content)
-	}
-	return content, err
 }

@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/manifest-guard/manifest-guard/internal/repo"
 )
 
 // A check opens several states that differ in a few files: the base, each round of fixes, each keystroke.
@@ -32,35 +30,27 @@ type followed struct {
 }
 
 // declared are the objects of a build, as Follow sees them.
-func (r *Repository) declared(b *Build) []*Object {
-	if r.twin != nil {
-		if earlier, has := r.twin.followed[keyOf(b)]; has && r.isUnchanged(earlier.build, b) {
+func (f *follower) declared(b *Build) []*Object {
+	if f.changed != nil {
+		if earlier, has := f.twin.followed[keyOf(b)]; has && f.isUnchanged(earlier.build, b) {
 			b.draft.Get(func() *Output { return earlier.draft })
 			b.output.Get(func() *Output { return earlier.output })
 		}
 	}
-	r.followed[keyOf(b)] = followed{b, b.Draft(), b.Output()}
+	f.followed[keyOf(b)] = followed{b, b.Draft(), b.Output()}
 	return b.Output().Objects
 }
 
-func (r *Repository) isUnchanged(earlier, b *Build) bool {
-	// Settings and ignore files bear on builds that do not read them.
-	hasSettings := slices.ContainsFunc(r.differences.Sorted(), func(name string) bool { return strings.HasPrefix(path.Base(name), ".") })
+func (f *follower) isUnchanged(earlier, b *Build) bool {
 	isSame := slices.Equal(earlier.Paths(), b.Paths()) && slices.Equal(earlier.Read, b.Read) && slices.Equal(earlier.Borrows, b.Borrows)
-	return isSame && !hasSettings && !earlier.RestsOn(r.differences)
+	return isSame && !f.changed.Has(earlier)
 }
 
-// RestsOn reports whether the build reads one of some paths, has looked for it, or takes objects that it bears on.
-func (b *Build) RestsOn(paths repo.Paths) bool {
-	isBorrowed := func(file string) bool {
-		return paths.Covers(file) || slices.ContainsFunc(b.repository.inputs[file], func(in *Input) bool { return in.restsOn(paths) })
+// reachOfDifferences is nil if no build of a twin can be taken over. Settings and ignore files bear on builds that do not read them.
+func (r *Repository) reachOfDifferences() *Reach {
+	isSetting := func(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
+	if r.twin == nil || slices.ContainsFunc(r.differences.Sorted(), isSetting) {
+		return nil
 	}
-	isInput := slices.ContainsFunc(b.Inputs, func(in *Input) bool { return paths.Covers(in.Path) })
-	return isInput || slices.ContainsFunc(b.Read, paths.Covers) || slices.ContainsFunc(b.Borrows, isBorrowed)
-}
-
-// restsOn reports whether one of some paths leads the build to the input, or may change its objects.
-func (in *Input) restsOn(paths repo.Paths) bool {
-	changes := func(other *Input) bool { return other.Use != nil && paths.Covers(other.Path) }
-	return slices.ContainsFunc(in.Via(), func(entry Place) bool { return paths.Covers(entry.Path) }) || slices.ContainsFunc(in.Build.Inputs, changes)
+	return ReachOf(r.differences)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -45,7 +46,9 @@ func (l Listing) Under(dir string, _ int) []string { return Below(l, dir) }
 
 // Implied is the entry of a path that is not listed: a folder if any file is in it.
 func (l Listing) Implied(path string) Entry {
-	if path == "." || len(Below(l, path)) > 0 {
+	inside := path + "/"
+	first, _ := slices.BinarySearch(l, inside)
+	if path == "." || (first < len(l) && strings.HasPrefix(l[first], inside)) {
 		return Entry{Kind: Folder}
 	}
 	return Entry{}

@@ -108,9 +108,10 @@ func (p *Pass) Run(rules []*Rule, top *value.Document) []Finding {
 
 func (p *Pass) checkUnparsed(rules []*Rule, d *value.Document) {
 	p.subject = Finding{Field: d.Outer.Field, In: d.Outer, At: faultyLine(d, d.Err), Layers: d.Layers(), Unparsed: d}
-	for _, p.subject.Rule = range rules {
-		if check := p.subject.Rule.Unparsed; check != nil {
-			check(p, d)
+	for _, rule := range rules {
+		if rule.Unparsed != nil {
+			p.subject.Rule = rule
+			rule.Unparsed(p, d)
 		}
 	}
 }
@@ -121,25 +122,28 @@ func faultyLine(d *value.Document, err *document.SyntaxError) text.Span {
 
 func (p *Pass) checkDocument(rules []*Rule, d *value.Document) {
 	p.subject = Finding{}
-	for _, p.subject.Rule = range rules {
-		if check := p.subject.Rule.Document; check != nil && (p.Built == nil || !p.subject.Rule.AsWritten) {
-			check(p, d)
+	for _, rule := range rules {
+		if rule.Document != nil && (p.Built == nil || !rule.AsWritten) {
+			p.subject.Rule = rule
+			rule.Document(p, d)
 		}
 	}
 }
 
 func (p *Pass) checkField(rules []*Rule, f *value.Field) {
 	p.subject = Finding{Field: f}
-	for _, p.subject.Rule = range rules {
-		if check := p.subject.Rule.Field; check != nil {
-			check(p, f)
+	for _, rule := range rules {
+		if rule.Field != nil {
+			p.subject.Rule = rule
+			rule.Field(p, f)
 		}
 	}
 	for v := f.Value; v != nil && f.Node.Type != document.Null; v = v.Inner {
 		p.subject.In = v
-		for _, p.subject.Rule = range rules {
-			if check := p.subject.Rule.Value; check != nil {
-				check(p, v)
+		for _, rule := range rules {
+			if rule.Value != nil {
+				p.subject.Rule = rule
+				rule.Value(p, v)
 			}
 		}
 	}

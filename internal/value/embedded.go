@@ -91,7 +91,7 @@ func (w *walker) embed(v *Value, docs []*Document, eager bool) {
 	w.doc.Embedded = append(w.doc.Embedded, docs...)
 	for _, d := range docs {
 		inner := w.walker(d)
-		inner.eager, inner.repeats = eager, w.repeats
+		inner.arena, inner.eager, inner.repeats = w.arena, eager, w.repeats
 		switch {
 		case !hasCollection(d):
 		case v.Holds == schema.Patch && v.Parent != nil:

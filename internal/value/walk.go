@@ -46,7 +46,8 @@ func (w *walker) affords(v *Value) bool {
 // walker makes the fields of one document.
 type walker struct {
 	*reader
-	doc *Document
+	doc   *Document
+	arena *arena
 	// eager tries every scalar as base64, and not only those that show an encoded PEM marker.
 	eager bool
 	// opaque leaves the documents in a value unread.
@@ -69,7 +70,7 @@ type visit struct {
 	unread bool
 }
 
-func (r *reader) walker(d *Document) *walker { return &walker{reader: r, doc: d} }
+func (r *reader) walker(d *Document) *walker { return &walker{reader: r, doc: d, arena: &arena{}} }
 
 func (w *walker) roots() []*document.Node {
 	if w.doc.Tree == nil {
@@ -96,7 +97,7 @@ func (w *walker) walkItems(list *Field, index int) int {
 		items = items[0].Items()
 	}
 	for i, n := range items {
-		w.visit(list.item(index+i, n))
+		w.visit(w.item(list, index+i, n))
 	}
 	return index + len(items)
 }
@@ -106,11 +107,11 @@ func (w *walker) walkGenerated(use Use) {
 	key := func(name string) *document.Node { return &document.Node{Style: document.Verbatim, Value: name} }
 	top := &Field{Doc: w.doc, Node: &document.Node{Kind: document.Mapping}, Object: &use.Object}
 	use.Object.Field = top
-	data := top.entry(key("data"), top.Node)
+	data := w.entry(top, key("data"), top.Node)
 	data.Doc = w.doc
 	w.doc.Fields = append(w.doc.Fields, data)
 	add := func(key, n *document.Node) {
-		f := data.entry(key, n)
+		f := w.entry(data, key, n)
 		f.Type = use.Object.entryType(w.schema, f.Name)
 		f.Unread = use.As == EnvFile && IsPadding(n.Value)
 		w.adopt(f)
@@ -126,8 +127,17 @@ func (w *walker) walkGenerated(use Use) {
 	}
 }
 
-func (f *Field) entry(key, n *document.Node) *Field {
-	child := &Field{Node: n, Key: key, Name: key.Text(), Parent: f, Object: f.Object}
+// child is a field in another.
+func (w *walker) child(f *Field, n *document.Node) *Field {
+	child := w.arena.fields.next()
+	*child = Field{}
+	child.Node, child.Parent, child.Object, child.Unread = n, f, f.Object, f.Unread
+	return child
+}
+
+func (w *walker) entry(f *Field, key, n *document.Node) *Field {
+	child := w.child(f, n)
+	child.Key, child.Name = key, key.Text()
 	child.Type = f.Type.Key(child.Name)
 	// A key such as $patch or (length(@)) is an instruction to some tool, and a schema's values are only described.
 	child.Unread = f.Unread || text.Is(child.Name, 0, "$(") || (!child.Type.Known() && describes(child.Name))
@@ -138,8 +148,10 @@ func describes(key string) bool {
 	return key == "openAPIV3Schema" || key == "description" || key == "example" || key == "examples"
 }
 
-func (f *Field) item(index int, n *document.Node) *Field {
-	return &Field{Node: n, Index: index, Parent: f, Object: f.Object, Type: f.Type.Item(index), Unread: f.Unread}
+func (w *walker) item(f *Field, index int, n *document.Node) *Field {
+	child := w.child(f, n)
+	child.Index, child.Type = index, f.Type.Item(index)
+	return child
 }
 
 // adopt visits a field as a child of its parent.
@@ -242,8 +254,9 @@ func (w *walker) isOnlyNamedValues(top *Field, shape schema.Shape) bool {
 
 func (w *walker) sequence(f *Field) {
 	script := scriptIndex(f)
+	f.Children = w.arena.children.take(len(f.Node.Children))[:0]
 	for i, n := range f.Node.Children {
-		item := f.item(i, n)
+		item := w.item(f, i, n)
 		if i == script {
 			item.Type.Role, item.Type.Holds = schema.Script, schema.Shell
 		}
@@ -263,59 +276,6 @@ func scriptIndex(f *Field) int {
 	return shell.ScriptIndex(append(command, f.Node.Texts()...)) - len(command)
 }
 
-// mapping adds the entries of n to f: its own node, or one that it merges. taken has the keys that win over n's.
-func (w *walker) mapping(f *Field, n *document.Node, taken map[string]bool) {
-	encrypted := n.Get("sops").Get("mac") != nil
-	w.doc.Encrypted = w.doc.Encrypted || encrypted
-	entries, merged := entriesOf(f, n)
-	for _, entry := range entries {
-		entry.Unread = entry.Unread || taken[entry.Name] || (encrypted && entry.Name == "sops")
-		w.typeOperation(entry)
-		w.adopt(entry)
-		if entry.Key.Kind == document.Alias {
-			// A fix to the anchor would change this key.
-			w.visit(&Field{Node: entry.Key, Parent: f, Unread: true})
-		}
-	}
-	if taken == nil && merged == nil {
-		return
-	}
-	if taken == nil {
-		taken = map[string]bool{}
-	}
-	for _, entry := range entries {
-		taken[entry.Name] = true
-	}
-	for _, source := range merged {
-		source = source.Resolved()
-		w.within(source, f, func() { w.mapping(f, source, taken) })
-	}
-}
-
-// entriesOf makes fields of a mapping's own entries, and lists the mappings that its << brings in.
-// Of two equal keys the later wins, unless they are in different branches of a template.
-func entriesOf(f *Field, n *document.Node) (entries []*Field, merged []*document.Node) {
-	type slot struct {
-		name   string
-		branch int32
-	}
-	last := map[slot]*Field{}
-	entries = make([]*Field, 0, len(n.Children)/2)
-	for key, value := range n.Pairs() {
-		if key.IsMerge() {
-			merged = append(merged, value.MergeSources()...)
-			continue
-		}
-		entry := f.entry(key, value)
-		if earlier := last[slot{entry.Name, key.Branch}]; earlier != nil && entry.Name != "" {
-			entry.Overrides, earlier.Unread = earlier, true
-		}
-		last[slot{entry.Name, key.Branch}] = entry
-		entries = append(entries, entry)
-	}
-	return entries, merged
-}
-
 func (w *walker) scalar(f *Field) {
 	f.Unread = f.Unread || f.Node.Templated
 	f.Foreign = w.isOwn != nil && !w.isOwn(f.Node)
@@ -325,7 +285,8 @@ func (w *walker) scalar(f *Field) {
 	case f.Type.Decoder == schema.Kustomize:
 		w.typeLiteral(f)
 	}
-	f.Value = &Value{
+	f.Value = w.arena.values.next()
+	*f.Value = Value{
 		Text: f.Node.Value, Field: f, Decoder: f.Type.Decoder, Holds: f.Type.Holds, Delivered: f.Type.Decoder == schema.NoDecoder,
 		Outer: w.doc.Outer, Link: (*scalarLink)(f), Layer: w.doc.Layer,
 	}

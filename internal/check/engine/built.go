@@ -29,6 +29,8 @@ type builtVerdicts struct {
 	// untouched has the parts that some unit deploys as they are.
 	untouched map[*value.Field]bool
 	found     []rules.Finding
+	// isAwaited says that the document as it is written has findings, without which nothing asks what was seen.
+	isAwaited bool
 }
 
 type fault struct {
@@ -41,7 +43,7 @@ func (p *pass) asBuilt(found []rules.Finding, top *value.Document) []rules.Findi
 	if !p.options.Deployed.IsDeployed() || top.Template != nil {
 		return found
 	}
-	v := &builtVerdicts{seen: map[*value.Field]int{}, faulty: map[fault]int{}, untouched: map[*value.Field]bool{}}
+	v := &builtVerdicts{seen: map[*value.Field]int{}, faulty: map[fault]int{}, untouched: map[*value.Field]bool{}, isAwaited: len(found) > 0}
 	for d := range top.All() {
 		if d.Layer == "" || d.IsPatch() {
 			p.judgeParts(d, v)
@@ -125,7 +127,9 @@ func (p *pass) judgeParts(d *value.Document, v *builtVerdicts) {
 			sources = indexSources(d, p.options.Deployed)
 		}
 		for _, key := range order {
-			p.judgeObject(d, versions[key], sources, v)
+			d.LendAsBuilt(versions[key][0].Object.Root, p.options.Schema, sources.has, func(built *value.Document) {
+				p.judgeObject(built, versions[key], sources, v)
+			})
 		}
 	}
 }
@@ -155,6 +159,8 @@ func (s *sourceFields) ofNode(n *document.Node) []*value.Field {
 	return nil
 }
 
+func (s *sourceFields) has(n *document.Node) bool { return s.ofNode(n) != nil }
+
 // of finds a collection by its key too, since a merge keeps the patch's key and the base's mapping.
 func (s *sourceFields) of(built *value.Field) []*value.Field {
 	if built.Key == nil || built.Value != nil {
@@ -166,30 +172,36 @@ func (s *sourceFields) of(built *value.Field) []*value.Field {
 	return nil
 }
 
-func (p *pass) judgeObject(d *value.Document, deliveries []deploy.Delivery, sources *sourceFields, v *builtVerdicts) {
-	built := d.AsBuilt(deliveries[0].Object.Root, p.options.Schema, func(n *document.Node) bool { return sources.ofNode(n) != nil })
-	own := map[*value.Field][]*value.Field{}
-	for _, f := range built.Fields {
-		own[f] = sources.of(f)
-		for _, source := range own[f] {
-			if source.Node.Value == f.Node.Value && !f.Unread {
-				v.seen[source]++
+func (p *pass) judgeObject(built *value.Document, deliveries []deploy.Delivery, sources *sourceFields, v *builtVerdicts) {
+	own := func(f *value.Field) []*value.Field {
+		if f.Doc != built {
+			return nil
+		}
+		return sources.of(f)
+	}
+	if v.isAwaited {
+		for _, f := range built.Fields {
+			for _, source := range own(f) {
+				if source.Node.Value == f.Node.Value && !f.Unread {
+					v.seen[source]++
+				}
 			}
 		}
 	}
 	run := p.newRun(muteJudge{})
-	run.Built, run.Source = &deliveries[0], func(f *value.Field) *value.Field { return cmp.Or(own[f]...) }
+	run.Built, run.Source = &deliveries[0], func(f *value.Field) *value.Field { return cmp.Or(own(f)...) }
 	confirmed := map[fault]bool{}
 	for _, f := range run.Run(allRules, built) {
 		anchor := anchorOf(f.Field)
-		for _, source := range own[anchor] {
+		origins := own(anchor)
+		for _, source := range origins {
 			if at := (fault{source, f.Case}); source.Node.Value == anchor.Node.Value && !confirmed[at] {
 				confirmed[at] = true
 				v.faulty[at]++
 			}
 		}
-		if len(own[anchor]) > 0 && f.Case.Severity > rules.Note {
-			v.found = append(v.found, atSource(f, anchor, own[anchor][0], deliveries))
+		if len(origins) > 0 && f.Case.Severity > rules.Note {
+			v.found = append(v.found, atSource(f, anchor, origins[0], deliveries))
 		}
 	}
 }

@@ -34,6 +34,8 @@ type finder struct {
 	// spellings and readings remember how YAML writes and reads a scalar, since many units have the same ones.
 	spellings repo.Memo[string, string]
 	readings  repo.Memo[string, *document.Node]
+	// templates has nil for a text that Flux cannot parse.
+	templates repo.Memo[string, *fluxenvsubst.Template]
 }
 
 // Deployer follows Kustomizations and HelmReleases. A release of a chart from elsewhere is sure to be followed only if its file is wanted.
@@ -142,7 +144,7 @@ func (s syncBuilder) afterKustomize(b *deploy.Build) {
 	b.Layout = fmt.Sprint(s.folder, s.source.ignoreText)
 	b.Then(func(out *deploy.Output) {
 		for _, in := range b.Inputs {
-			if in.By != nil && s.source.ignores.Match(in.Path) {
+			if in.By != nil && s.source.excludes(in.Path) {
 				out.Fail(deploy.Fault{At: in.Entry, Problem: "the Flux source excludes " + in.Path, Remedy: "remove it from .sourceignore or the source's spec.ignore"})
 			}
 		}

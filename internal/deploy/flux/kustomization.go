@@ -53,7 +53,7 @@ func (s syncBuilder) madeUp() *document.Node {
 				entry = dir
 			}
 		}
-		if entry != "" && !s.source.ignores.Match(file) {
+		if entry != "" && !s.source.excludes(file) {
 			listed = append(listed, entry)
 		}
 	}

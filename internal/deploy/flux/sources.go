@@ -22,6 +22,11 @@ type source struct {
 	isCurrent  bool
 	ignores    repo.Ignores
 	ignoreText string
+	ignored    repo.Memo[string, bool]
+}
+
+func (s *source) excludes(file string) bool {
+	return s.ignored.Get(file, func() bool { return s.ignores.Match(file) })
 }
 
 // sources tells which are this repository. It reads the files as they stand, since the builds depend on its answers.
@@ -34,6 +39,8 @@ type sources struct {
 	ignoreFiles []string
 	ours        func() []string
 	byLastName  func() map[string][]string
+	// matches are the folders that end in a path, by what stands before it.
+	matches repo.Memo[string, map[string][]string]
 }
 
 type givenPath struct{ path, file string }
@@ -174,7 +181,7 @@ func (s *sources) folders(from *source, given *document.Node, file string) []str
 	case from.isCurrent && deploy.IsKnown(given):
 		return s.atRoot(name)
 	}
-	return s.search(name, file)
+	return slices.Clone(s.search(name, file))
 }
 
 func (s *sources) atRoot(name string) []string {
@@ -209,20 +216,7 @@ func (s *sources) search(name, file string) []string {
 	if len(wanted) == 0 {
 		return nil
 	}
-	last := wanted[len(wanted)-1]
-	candidates := s.byLastName()[last]
-	if strings.Contains(last, "*") {
-		candidates = slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(s.byLastName()))...)))
-	}
-	byStart := map[string][]string{}
-	for _, folder := range candidates {
-		have := steps(folder)
-		above := max(len(have)-len(wanted), 0)
-		if matches, _ := path.Match(path.Join(wanted...), path.Join(have[above:]...)); matches {
-			start := path.Clean(path.Join(have[:above]...))
-			byStart[start] = append(byStart[start], folder)
-		}
-	}
+	byStart := s.matches.Get(name, func() map[string][]string { return s.endingIn(wanted) })
 	if byStart["."] != nil {
 		return byStart["."]
 	}
@@ -235,4 +229,32 @@ func (s *sources) search(name, file string) []string {
 		return slices.Concat(slices.Collect(maps.Values(byStart))...)
 	}
 	return nil
+}
+
+func (s *sources) endingIn(wanted []string) map[string][]string {
+	pattern, last := path.Join(wanted...), wanted[len(wanted)-1]
+	candidates := s.byLastName()[last]
+	if strings.Contains(last, "*") {
+		candidates = slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(s.byLastName()))...)))
+	}
+	byStart := map[string][]string{}
+	for _, folder := range candidates {
+		start, end := cutLastSteps(folder, len(wanted))
+		if matches, _ := path.Match(pattern, end); matches {
+			byStart[start] = append(byStart[start], folder)
+		}
+	}
+	return byStart
+}
+
+// cutLastSteps gives "." for the start of a folder that has no more steps.
+func cutLastSteps(folder string, count int) (start, end string) {
+	at := len(folder)
+	for range count {
+		at = strings.LastIndexByte(folder[:at], '/')
+		if at < 0 {
+			return ".", folder
+		}
+	}
+	return folder[:at], folder[at+1:]
 }

@@ -92,8 +92,8 @@ func (v *variables) evaluate(n *document.Node, withSecrets bool, out *deploy.Out
 			return string(printed)
 		})
 	}
-	result, err := fluxenvsubst.Eval(e.keepingOpen(source), e.lookUp)
-	if err != nil || e.isLost {
+	result, ok := e.execute(e.keepingOpen(source))
+	if !ok {
 		// The rule on substitution reports what Flux cannot parse.
 		return n.Rewritten(n.Value, n.Type)
 	}
@@ -104,6 +104,18 @@ func (v *variables) evaluate(n *document.Node, withSecrets bool, out *deploy.Out
 	// What follows from an undefined variable is left to the one finding on that.
 	built.Templated = built.Templated || e.hasUndefined
 	return built
+}
+
+func (e *evaluation) execute(source string) (result string, ok bool) {
+	template := e.templates.Get(source, func() *fluxenvsubst.Template {
+		parsed, _ := fluxenvsubst.Parse(source) // it is nil after an error
+		return parsed
+	})
+	if template == nil {
+		return "", false
+	}
+	result, err := template.Execute(e.lookUp)
+	return result, err == nil && !e.isLost
 }
 
 // keepingOpen escapes each expression whose variable stays as it is written.

@@ -2,6 +2,9 @@ package kustomize
 
 import (
 	"cmp"
+
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+
 	_ "embed"
 	"slices"
 	"strings"
@@ -42,6 +45,22 @@ func (c config) fieldsOf(transformers ...string) (specs []fieldSpec) {
 			if spec.transformer == transformer && !slices.ContainsFunc(specs, spec.isCoveredBy) {
 				specs = append(specs, spec)
 			}
+		}
+	}
+	return specs
+}
+
+// defaultReferences are by the kind that has them. They are hundreds, and most kinds have none.
+var defaultReferences repo.Memo[gvk, []fieldSpec]
+
+// referencesIn lists the fields of a kind that name other objects.
+func (c config) referencesIn(kind gvk) []fieldSpec {
+	specs := defaultReferences.Get(kind, func() []fieldSpec {
+		return where(defaults()[nameReference], func(spec fieldSpec) bool { return spec.takes(kind) })
+	})
+	for _, spec := range c {
+		if spec.transformer == nameReference && spec.takes(kind) && !slices.ContainsFunc(specs, spec.isCoveredBy) {
+			specs = append(slices.Clip(specs), spec)
 		}
 	}
 	return specs

@@ -64,8 +64,13 @@ func (g *Graph) in(dir string) *node {
 	g.byFolder[dir] = nil
 	var given, files []string
 	for _, name := range value.KustomizationNames {
-		given = append(given, path.Join(dir, name))
-		if file, err := repo.ResolveFile(g.repository, path.Join(dir, name)); err == nil {
+		name = path.Join(dir, name)
+		given = append(given, name)
+		// A disk that ignores letter case has one file under two names, and lists it once.
+		if files != nil && !repo.Has(g.repository, name) {
+			continue
+		}
+		if file, err := repo.ResolveFile(g.repository, name); err == nil {
 			files = append(files, file)
 		}
 	}
@@ -74,9 +79,8 @@ func (g *Graph) in(dir string) *node {
 	}
 	n := g.newNode(files[0], dir, rootOf(g.repository.Stream(files[0])))
 	n.read, g.byFolder[dir] = given, n
-	// A disk that ignores letter case has one file under two names, and lists it once.
-	if rivals := repo.Filter(files[1:], func(file string) bool { return repo.Has(g.repository, file) }); rivals != nil {
-		n.rival = rivals[0]
+	if len(files) > 1 {
+		n.rival = files[1]
 	}
 	n.link()
 	return n

@@ -27,14 +27,11 @@ func (a *accumulation) followNames() {
 	if len(byFormerName) == 0 {
 		return
 	}
-	specs := a.config.fieldsOf(nameReference)
 	for i := range a.resources {
 		r := &a.resources[i]
-		root, kind := r.Root, r.original().gvk
-		for _, spec := range specs {
-			if spec.takes(kind) {
-				root = spec.update(root, referrer{r, spec, byFormerName, moved, &a.Output}.follow)
-			}
+		root := r.Root
+		for _, spec := range a.config.referencesIn(r.original().gvk) {
+			root = spec.update(root, referrer{r, spec, byFormerName, moved, &a.Output}.follow)
 		}
 		r.set(root)
 	}
@@ -137,10 +134,10 @@ func endAlike(a, b []string, mayBeEmpty bool) bool {
 	return slices.Equal(a[len(a)-shorter:], b[len(b)-shorter:])
 }
 
-func where(resources []resource, keep func(resource) bool) (kept []resource) {
-	for _, r := range resources {
-		if keep(r) {
-			kept = append(kept, r)
+func where[T any](all []T, keep func(T) bool) (kept []T) {
+	for _, one := range all {
+		if keep(one) {
+			kept = append(kept, one)
 		}
 	}
 	return kept

@@ -14,6 +14,8 @@ type untracked struct {
 	*snapshot
 	disk   repo.Snapshot
 	onDisk repo.Memo[string, bool]
+	// entries are remembered, since each path that is followed asks for every folder on its way.
+	entries repo.Memo[string, repo.Entry]
 }
 
 func (r *Repo) withUntracked(s *snapshot) repo.Snapshot {
@@ -39,10 +41,12 @@ func (u *untracked) ignoresItself(dir string) bool {
 }
 
 func (u *untracked) Stat(name string) repo.Entry {
-	if u.isOnDisk(name) {
-		return u.disk.Stat(name)
-	}
-	return u.snapshot.Stat(name)
+	return u.entries.Get(name, func() repo.Entry {
+		if u.isOnDisk(name) {
+			return u.disk.Stat(name)
+		}
+		return u.snapshot.Stat(name)
+	})
 }
 
 func (u *untracked) Read(name string) (string, error) {

@@ -209,23 +209,27 @@ var digestSeed = maphash.MakeSeed()
 
 // Digest is the same for two trees that read alike, within one run of the program. It leaves out one node, which may be nil.
 func (n *Node) Digest(except *Node) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(digestSeed)
-	n.Walk(func(n *Node) bool {
-		if n != except {
-			flags := [...]bool{n.Templated, n.Origin != nil && n.Origin.Replaces != nil}
-			maphash.WriteComparable(&hash, shape{n.Kind, n.Type, n.Style, flags, len(n.Children), len(n.Value)})
-			_, _ = hash.WriteString(n.Value) // it never fails
-		}
-		return true
-	})
-	return hash.Sum64()
+	if n == nil {
+		return 0
+	}
+	var sum uint64
+	if n != except {
+		own := shape{n.Kind, n.Type, n.Style, n.Templated, n.Origin != nil && n.Origin.Replaces != nil}
+		sum = combine(maphash.Comparable(digestSeed, own), maphash.String(digestSeed, n.Value))
+	}
+	for _, child := range n.Children {
+		sum = combine(sum, child.Digest(except))
+	}
+	return sum
+}
+
+func combine(first, second uint64) uint64 {
+	return maphash.Comparable(digestSeed, [2]uint64{first, second})
 }
 
 type shape struct {
-	kind             Kind
-	t                Type
-	style            Style
-	flags            [2]bool
-	children, length int
+	kind                     Kind
+	t                        Type
+	style                    Style
+	isTemplated, hasReplaced bool
 }

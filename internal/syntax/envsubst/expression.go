@@ -51,6 +51,11 @@ func Expressions(s string) []Expression {
 
 // expressionAt tries each closing brace in turn, since Flux's parser gives no positions.
 func expressionAt(s string, start int) Expression {
+	// Most are a name alone, which needs no parser.
+	name, _, isClosed := strings.Cut(s[start+len("${"):], "}")
+	if isClosed && name != "" && text.Alphanumeric(name, "_") {
+		return Expression{Span: text.Span{Start: start, End: start + len("${}") + len(name)}, Name: name, Unset: Nothing, Foreign: text.IsDigit(name[0])}
+	}
 	end := start
 	for range maxBraces {
 		next := strings.IndexByte(s[end:], '}')

@@ -31,6 +31,8 @@ const (
 type table struct {
 	text   string
 	shapes sync.Map // by their notation
+	// objects remembers the kinds that it lacks too.
+	objects sync.Map
 }
 
 type definition struct {
@@ -79,10 +81,15 @@ func (t *table) find(name string) (fields string, found bool) {
 
 func (t *table) object(apiVersion, kind string) Shape {
 	name := kind + kindSeparator + apiVersion
-	if _, found := t.find(name); !found || strings.Contains(name, " ") {
-		return Shape{}
+	if shape, isKnown := t.objects.Load(name); isKnown {
+		return shape.(Shape)
 	}
-	return t.shape(name)
+	var shape Shape
+	if _, found := t.find(name); found && !strings.Contains(name, " ") {
+		shape = t.shape(name)
+	}
+	t.objects.Store(name, shape)
+	return shape
 }
 
 // versions are the apiVersions in which the table has a kind.
