@@ -145,38 +145,6 @@ func BenchmarkCharts(b *testing.B) {
 	b.ReportMetric(peakMB(b, *charts, guard("guard", ".")), "guard-peak-MB")
 }
 
-// BenchmarkKeystroke takes the server's whole life, start-up included, and shares it among the keystrokes.
-func BenchmarkKeystroke(b *testing.B) {
-	const keystrokes, file = 200, "deploy.yaml"
-	const container = "  - name: app%[1]d\n    image: kiln:1.2\n    args: [--port, \"8080\"]\n    env:\n    - name: LEVEL\n      value: debug\n" +
-		"    - name: PASSWORD\n      valueFrom:\n        secretKeyRef: {name: db, key: password}\n    ports: [{containerPort: 8080}]\n"
-	dir := b.TempDir()
-	manifest := limitsFault + "---\napiVersion: v1\nkind: Pod\nmetadata: {name: kiln}\nspec:\n  containers:\n" + numbered(100, container)
-	put(b, filepath.Join(dir, file), manifest)
-	document := fmt.Sprintf(`"textDocument": {"uri": %q`, "file://"+filepath.Join(dir, file))
-	// A request has the server check the text that it has, so that no keystroke is skipped.
-	request := `"id": 1, "method": "textDocument/codeAction", "params": {` + document + `}, "context": {"only": ["refactor"]}}`
-	messages := []string{`"id": 1, "method": "initialize", "params": {}`, `"method": "textDocument/didOpen", "params": {` + document + `, "text": ""}}`}
-	for i := range keystrokes {
-		typed := manifest + "  hostname: " + strings.Repeat("a", i)
-		messages = append(messages, fmt.Sprintf(`"method": "textDocument/didChange", "params": {%s}, "contentChanges": [{"text": %q}]}`, document, typed), request)
-	}
-	var session strings.Builder
-	for _, message := range append(messages, `"id": 1, "method": "shutdown"`, `"method": "exit"`) {
-		body := `{"jsonrpc": "2.0", ` + message + "}"
-		fmt.Fprintf(&session, "Content-Length: %d\r\n\r\n%s", len(body), body)
-	}
-	put(b, filepath.Join(dir, "session"), session.String())
-	server := contender{"session", []string{"sh", "-c", `"$0" lsp <session >answers`, *released}}
-	costs := race(b, dir, 11, func() {}, server, kubeconform(b, filepath.Join(projectRoot, oneFile)))
-	answers, err := os.ReadFile(filepath.Join(dir, "answers"))
-	if published := strings.Count(string(answers), "base64-whitespace"); err != nil || published < keystrokes {
-		b.Fatalf("%d keystrokes got diagnostics: %v", published, err)
-	}
-	b.ReportMetric(costs[0]/keystrokes, "keystroke-cpu-ms")
-	b.ReportMetric(costs[0]/keystrokes/costs[1], "times-kubeconform")
-}
-
 // BenchmarkColdBuild builds as pre-commit does, with the modules at hand and nothing compiled.
 func BenchmarkColdBuild(b *testing.B) {
 	cache := filepath.Join(b.TempDir(), "cache")

@@ -19,6 +19,9 @@ const maxChartsAtOnce = 3
 
 var errSharedTemplate = errors.New("another chart uses this template too")
 
+// ChartMemory is what an editor's checks keep of each chart.
+type ChartMemory = repo.Memo[string, *sourcemap.Memory]
+
 // charts is what the renderings say of each file, by its path.
 type charts struct {
 	mapped   map[string][]engine.Diagnostic
@@ -27,17 +30,25 @@ type charts struct {
 
 // renderCharts renders those that read a file of the scope, and adds their counts and gaps to a result.
 func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts {
-	reading := repo.Paths{}
+	read := map[string][]string{}
 	for file := range s {
-		maps.Copy(reading, repo.PathsOf(r.chartsOf(file)))
+		for _, chart := range r.chartsOf(file) {
+			read[chart] = append(read[chart], file)
+		}
 	}
-	dirs := reading.Sorted()
+	dirs := slices.Sorted(maps.Keys(read))
 	if r.Query.IsNarrow() {
 		// The answer is awaited, and needs no probe.
 		result.Charts, dirs = len(dirs), nil
 	}
 	rendered := make([]*sourcemap.Result, len(dirs))
-	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) { rendered[i] = sourcemap.Check(r.requestFor(dirs[i])) })
+	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) {
+		request := r.requestFor(dirs[i])
+		if r.Charts != nil {
+			request.Wanted, request.Memory = repo.PathsOf(read[dirs[i]]), r.Charts.Get(dirs[i], func() *sourcemap.Memory { return &sourcemap.Memory{} })
+		}
+		rendered[i] = sourcemap.Check(ctx, request)
+	})
 	all := &charts{mapped: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
 	rendered = slices.DeleteFunc(rendered, func(chart *sourcemap.Result) bool { return chart == nil })
 	for _, d := range r.unreadByAll(rendered) {

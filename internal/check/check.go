@@ -62,8 +62,10 @@ type Request struct {
 	// Query narrows what Options.Inspect asks for.
 	Query inspect.Query
 	// Cache may be kept from earlier checks, and may be nil. Edited are the paths at which the snapshot differs from that of the first.
-	Cache    *deploy.Cache
-	Edited   repo.Paths
+	Cache  *deploy.Cache
+	Edited repo.Paths
+	// Charts may be kept likewise, by checks that are Alone and need no counts or gaps.
+	Charts   *ChartMemory
 	Progress *Progress
 }
 

@@ -26,6 +26,10 @@ func (r *Repository) crdsIn(file string) map[groupKind][]string {
 	if !strings.Contains(source, crdKind) {
 		return nil
 	}
+	return Parsed(r, "", source, func() map[groupKind][]string { return crdsOf(source) })
+}
+
+func crdsOf(source string) map[groupKind][]string {
 	found := map[groupKind][]string{}
 	for _, span := range document.Split(source) {
 		crd := span.Of(source)

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -19,52 +20,69 @@ const publishMethod = "textDocument/publishDiagnostics"
 // maxDiagnostics keeps a generated file from stalling the editor.
 const maxDiagnostics = 1000
 
-// publish checks the buffers that are due, and tells the editor of those that it awaits or that differ now.
-func (s *server) publish() {
-	for _, uri := range slices.Sorted(maps.Keys(s.buffers)) {
-		b := s.buffers[uri]
-		if !b.due {
-			continue
+// publish checks the buffers that are due: first those whose diagnostics the editor awaits, since one alone is far quicker than all.
+// Those that it does not get to before the context is done stay due.
+func (s *server) publish(ctx context.Context) {
+	for _, isAwaited := range []bool{true, false} {
+		var due []*buffer
+		for _, uri := range slices.Sorted(maps.Keys(s.buffers)) {
+			if b := s.buffers[uri]; b.due && (b.published == nil) == isAwaited {
+				due = append(due, b)
+			}
 		}
-		b.findings, b.due = nil, false
-		err := s.check(b, engine.Options{Editing: true}, func(checked *scan.Buffer) { b.findings = checked.Findings })
-		b.findings = b.findings[:min(len(b.findings), maxDiagnostics)]
-		diagnostics := []diagnostic{}
-		ruler := newRuler(b.text, s.encoding)
-		for _, f := range b.findings {
-			diagnostics = append(diagnostics, diagnose(f, ruler))
+		checked := s.check(ctx, due)
+		if ctx.Err() != nil {
+			return
 		}
-		if err != nil && filepath.Base(b.path) == config.FileName {
-			diagnostics = append(diagnostics, diagnostic{Severity: severityError, Source: name, Message: err.Error()})
-		}
-		if b.published == nil || !reflect.DeepEqual(diagnostics, b.published) {
-			b.published = diagnostics
-			notify(s, publishMethod, publishParams{b.uri, b.version, diagnostics})
+		for _, b := range due {
+			s.show(b, checked[b.path])
 		}
 	}
 }
 
-// check hands the check of a buffer to use. Broken settings give none, since the defaults might raise what they turn off.
-// It returns their error, which it has told the editor of.
-func (s *server) check(b *buffer, options engine.Options, use func(*scan.Buffer)) error {
-	defer s.survive(b)
-	checked, err := s.checker.Check(b.path, options)
-	if err == nil {
-		use(checked)
-		return nil
+// show tells the editor of a buffer's findings if it awaits them, or if they differ now.
+func (s *server) show(b *buffer, checked scan.Buffer) {
+	b.findings, b.due = checked.Findings[:min(len(checked.Findings), maxDiagnostics)], false
+	diagnostics := []diagnostic{}
+	if checked.SettingsErr != nil && isSettings(b.path) {
+		diagnostics = append(diagnostics, diagnostic{Severity: severityError, Source: name, Message: checked.SettingsErr.Error()})
 	}
-	// One that is being typed has its own diagnostic.
-	isOpen := func(path string) bool { return filepath.Base(path) == config.FileName }
-	if err.Error() != s.complaint && !slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), isOpen) {
-		s.complaint = err.Error()
-		notify(s, "window/showMessage", messageParams{severityError, name + " cannot check anything until this is fixed: " + s.complaint})
+	ruler := newRuler(b.text, s.encoding)
+	for _, f := range b.findings {
+		diagnostics = append(diagnostics, diagnose(f, ruler))
 	}
-	return err
+	if b.published == nil || !reflect.DeepEqual(diagnostics, b.published) {
+		b.published = diagnostics
+		notify(s, publishMethod, publishParams{b.uri, b.version, diagnostics})
+	}
+}
+
+func isSettings(path string) bool { return filepath.Base(path) == config.FileName }
+
+// check gives the checks of some buffers by their paths. It tells the editor of broken settings, unless those are open and so have a diagnostic.
+func (s *server) check(ctx context.Context, buffers []*buffer) map[string]scan.Buffer {
+	defer s.survive(buffers...)
+	var paths []string
+	for _, b := range buffers {
+		paths = append(paths, b.path)
+	}
+	checked := s.checker.Check(ctx, paths)
+	for _, path := range paths {
+		err := checked[path].SettingsErr
+		if err != nil && err.Error() != s.complaint && !slices.ContainsFunc(slices.Collect(maps.Keys(s.texts)), isSettings) {
+			s.complaint = err.Error()
+			notify(s, "window/showMessage", messageParams{severityError, name + " cannot check anything until this is fixed: " + s.complaint})
+		}
+	}
+	return checked
 }
 
 // survive is deferred, so that a fault of this program on one half-typed text does not end the session. What it says may quote the text.
-func (s *server) survive(b *buffer) {
-	if recover() != nil {
+func (s *server) survive(buffers ...*buffer) {
+	if recover() == nil {
+		return
+	}
+	for _, b := range buffers {
 		notify(s, "window/logMessage", messageParams{severityError, "the check of " + b.uri + " failed; run manifest-guard on the saved file for details"})
 	}
 }
@@ -113,14 +131,14 @@ func isWanted(kind string, only []string) bool {
 }
 
 // safeFixes is what --fix does, through all its rounds, or nil.
-func (s *server) safeFixes(b *buffer) (edit *text.Edit) {
+func (s *server) safeFixes(b *buffer) *text.Edit {
 	if !slices.ContainsFunc(b.findings, func(f engine.Diagnostic) bool { return rules.Safe.Makes(f.Fix, f.Severity) }) {
 		return nil
 	}
-	_ = s.check(b, engine.Options{}, func(checked *scan.Buffer) {
-		if fixed, changed := checked.Fixed(); changed {
-			edit = new(text.Replace(0, len(b.text), fixed).Narrow(b.text))
-		}
-	})
-	return edit
+	defer s.survive(b)
+	fixed, changed := s.checker.Fixed(b.path)
+	if !changed {
+		return nil
+	}
+	return new(text.Replace(0, len(b.text), fixed).Narrow(b.text))
 }

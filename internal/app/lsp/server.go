@@ -10,6 +10,7 @@ import (
 	"log"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -33,7 +34,7 @@ const (
 	shutDown
 )
 
-// server handles one message at a time. Its worker checks what has changed, so that a slow check skips some keystrokes.
+// server handles one message at a time. Its worker checks what has changed, and drops a check that the next change outdates.
 type server struct {
 	sync.Mutex
 	conn  *jsonrpc2.Conn
@@ -45,6 +46,8 @@ type server struct {
 	showSecrets bool
 
 	changed chan struct{}
+	// outdate ends the check that the worker is at, if any. It needs no lock.
+	outdate atomic.Pointer[context.CancelFunc]
 }
 
 // stream joins the standard streams, which it leaves open.
@@ -58,6 +61,7 @@ func (stream) Close() error { return nil }
 // Serve talks to one editor until that leaves. dir is the folder for an editor that names none.
 func Serve(in io.Reader, out, logs io.Writer, dir string, showSecrets bool) error {
 	s := &server{workspace: workspace{root: dir, buffers: map[string]*buffer{}}, showSecrets: showSecrets, changed: make(chan struct{}, 1)}
+	s.start()
 	messages := jsonrpc2.NewBufferedStream(stream{in, out}, frames{})
 	s.Lock()
 	s.conn = jsonrpc2.NewConn(context.Background(), messages, s, jsonrpc2.SetLogger(log.New(logs, "", 0)))
@@ -74,23 +78,46 @@ func Serve(in io.Reader, out, logs io.Writer, dir string, showSecrets bool) erro
 func (s *server) work() {
 	var settled <-chan time.Time
 	for {
+		isTyping := false
 		select {
 		case <-s.conn.DisconnectNotify():
 			return
 		case <-s.changed:
 			s.Lock()
-			settled = time.After(settling)
+			isTyping = true
 		case <-settled:
 			s.Lock()
 			s.forget()
 		}
-		s.publish()
+		ctx, cancel := context.WithCancel(context.Background())
+		s.outdate.Store(&cancel)
+		s.publish(ctx)
+		cancel()
 		s.Unlock()
+		if isTyping {
+			settled = time.After(settling)
+		}
+	}
+}
+
+// changes are the notifications that outdate a check.
+var changes = []string{"textDocument/didOpen", "textDocument/didChange", "textDocument/didClose", "textDocument/didSave", "workspace/didChangeWatchedFiles"}
+
+func (s *server) wake() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
 	}
 }
 
 // Handle is jsonrpc2's entry.
 func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) {
+	if slices.Contains(changes, request.Method) {
+		if outdate := s.outdate.Load(); outdate != nil {
+			(*outdate)()
+		}
+		defer s.wake()
+	}
 	s.Lock()
 	defer s.Unlock()
 	switch {
@@ -112,7 +139,7 @@ func (s *server) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 }
 
 func (s *server) serve(request *jsonrpc2.Request) {
-	s.publish()
+	s.publish(context.Background())
 	switch request.Method {
 	case "shutdown":
 		s.phase = shutDown
@@ -133,7 +160,6 @@ func (s *server) notice(request *jsonrpc2.Request) {
 	document := params.TextDocument
 	switch b := s.buffers[document.URI]; {
 	case err != nil:
-		return
 	case request.Method == "textDocument/didOpen":
 		s.open(document.URI, document.Text, document.Version)
 	case request.Method == "textDocument/didChange" && b != nil && len(params.ContentChanges) > 0:
@@ -143,12 +169,6 @@ func (s *server) notice(request *jsonrpc2.Request) {
 		notify(s, publishMethod, publishParams{b.uri, b.version, []diagnostic{}})
 	case request.Method == "textDocument/didSave", request.Method == "workspace/didChangeWatchedFiles":
 		s.forget()
-	default:
-		return
-	}
-	select {
-	case s.changed <- struct{}{}:
-	default:
 	}
 }
 
@@ -160,6 +180,7 @@ func (s *server) initialize(params initializeParams) (result initializeResult) {
 	}
 	s.markdown = slices.Contains(client.TextDocument.Hover.ContentFormat, "markdown")
 	s.root = cmp.Or(pathOf(params.RootURI), s.root)
+	s.start()
 
 	c := &result.Capabilities
 	c.PositionEncoding, c.Hover, c.Actions.Kinds = s.encoding, true, []string{quickFix, fixAll}

@@ -59,13 +59,19 @@ func (w *workspace) change(b *buffer, content string, version int) {
 
 func (w *workspace) close(b *buffer) {
 	delete(w.buffers, b.uri)
+	w.start()
+}
+
+// start drops what was kept of the charts too, which may be those of closed files.
+func (w *workspace) start() {
+	w.texts = map[string]string{}
+	w.checker = scan.OpenWorkspace(w.root, w.texts)
 	w.forget()
 }
 
 // forget drops all that was read from the disk, since not every editor says when that changes.
 func (w *workspace) forget() {
-	w.texts = map[string]string{}
-	w.checker = scan.OpenWorkspace(w.root, w.texts)
+	w.checker.Reread()
 	for _, b := range w.buffers {
 		w.texts[b.path], b.due = b.text, true
 	}

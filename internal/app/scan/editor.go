@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 )
 
 // Workspace checks the unsaved files of an editor, and writes nothing.
-// It keeps what it has read and parsed, so that a keystroke costs little more than its own file.
+// It keeps what it has read, parsed and rendered, so that a keystroke costs little more than its own file.
 type Workspace struct {
 	scanner
 	// texts are the buffers by their real absolute paths. The caller changes them in place.
@@ -25,49 +26,55 @@ type Workspace struct {
 
 // edited is what the checks of one root's buffers share.
 type edited struct {
-	cache deploy.Cache
-	// first are the buffers that the cache was opened with, and latest those that result is of.
-	first, latest map[string]string
-	request       *check.Request
-	result        *check.Result
+	cache *deploy.Cache
+	// first are the buffers that the cache was opened with.
+	first map[string]string
+	// charts are kept by their content, so they outlive the cache.
+	charts check.ChartMemory
 }
 
 // OpenWorkspace takes the editor's folder, and its buffers.
 func OpenWorkspace(dir string, texts map[string]string) *Workspace {
-	return &Workspace{scanner: scanner{Request: &Request{Dir: dir}, roots: map[string]*root{}}, texts: texts, byRoot: map[string]*edited{}}
+	w := &Workspace{scanner: scanner{Request: &Request{Dir: dir}}, texts: texts, byRoot: map[string]*edited{}}
+	w.Reread()
+	return w
 }
+
+// Reread drops all that was read from the disk.
+func (w *Workspace) Reread() { w.scanner = scanner{Request: w.Request, roots: map[string]*root{}} }
 
 // Buffer is one check of an open file.
 type Buffer struct {
-	*check.File
-	request *check.Request
-	result  *check.Result
+	Findings []engine.Diagnostic
+	// SettingsErr is set in the place of any findings, since the default settings might raise what broken ones turn off.
+	SettingsErr error
 }
 
-// Check is what a run would say of a buffer if all were saved. Its findings have their edits, and absolute paths for related lines.
-// All buffers of a root are checked together, so that a chart is rendered once however many of its files are open.
-func (w *Workspace) Check(file string, options engine.Options) (*Buffer, error) {
-	r, name, err := w.rootFor(file, options)
-	if err != nil {
-		return nil, err
+// Check is what a run would say of some buffers if all were saved. The findings have their edits, and absolute paths for related lines.
+// Those of a root are checked together, so that a chart is rendered once. Once the context is done, the result is incomplete.
+func (w *Workspace) Check(ctx context.Context, files []string) map[string]Buffer {
+	checked, byRoot := map[string]Buffer{}, map[string][]string{}
+	for _, file := range files {
+		byRoot[w.rootOf(file)] = append(byRoot[w.rootOf(file)], file)
 	}
-	e, buffers := w.byRoot[r.dir], w.buffersIn(r.dir)
-	if e.result == nil || !maps.Equal(e.latest, buffers) || e.request.Options.Inspect != options.Inspect || e.request.Options.Editing != options.Editing {
-		r.Paths = repo.PathsOf(slices.Collect(maps.Keys(buffers)))
-		r.Named, e.result = r.Paths, nil
-		e.result, err = check.Check(context.Background(), &r.Request)
+	for dir, files := range byRoot {
+		r, err := w.rootFor(dir, files, engine.Options{Editing: true})
 		if err != nil {
-			return nil, err
+			for _, file := range files {
+				checked[file] = Buffer{SettingsErr: err}
+			}
+			continue
 		}
-		e.latest, e.request = buffers, &r.Request
-		makeAbsolute(e.result, r.dir)
+		result, _ := check.Check(ctx, &r.Request) // only a base can fail it
+		makeAbsolute(result, dir)
+		for _, file := range result.Files {
+			checked[repo.Absolute(dir, file.Path)] = Buffer{Findings: file.Findings}
+		}
 	}
-	own := &check.Result{Files: slices.DeleteFunc(slices.Clone(e.result.Files), func(f *check.File) bool { return f.Path != name })}
-	if len(own.Files) == 0 {
-		return &Buffer{&check.File{Result: &engine.Result{}}, e.request, own}, nil
-	}
-	return &Buffer{own.Files[0], e.request, own}, nil
+	return checked
 }
+
+func (w *Workspace) rootOf(file string) string { return rootOf(filepath.Dir(file), w.Dir, false) }
 
 func makeAbsolute(result *check.Result, dir string) {
 	for _, file := range result.Files {
@@ -82,40 +89,55 @@ func makeAbsolute(result *check.Result, dir string) {
 func (w *Workspace) buffersIn(dir string) map[string]string {
 	buffers := map[string]string{}
 	for open, content := range w.texts {
-		if repo.Within(open, dir) && rootOf(filepath.Dir(open), w.Dir, false) == dir {
+		if repo.Within(open, dir) && w.rootOf(open) == dir {
 			buffers[repo.Relative(dir, open)] = content
 		}
 	}
 	return buffers
 }
 
-// rootFor asks for one buffer, with the others laid over the disk. It also gives the buffer's name there.
-func (w *Workspace) rootFor(file string, options engine.Options) (*root, string, error) {
-	dir := rootOf(filepath.Dir(file), w.Dir, false)
+// rootFor asks for some buffers of a root, with all of them laid over the disk.
+func (w *Workspace) rootFor(dir string, files []string, options engine.Options) (*root, error) {
 	buffers := w.buffersIn(dir)
+	e := cmp.Or(w.byRoot[dir], &edited{})
 	if w.roots[dir] == nil {
 		opened := w.openRoot(dir, false)
 		opened.Snapshot = repo.Remember(opened.Snapshot)
-		w.byRoot[dir] = &edited{}
+		w.byRoot[dir], e.cache, e.first = e, &deploy.Cache{}, nil
 	}
 	w.Options, w.Options.Now = options, time.Now()
-	r, name, e := w.newRoot(dir, w.roots[dir].Snapshot), repo.Relative(dir, file), w.byRoot[dir]
+	r := w.newRoot(dir, w.roots[dir].Snapshot)
 	r.include(slices.Sorted(maps.Keys(buffers)))
 	r.lay(buffers)
-	r.Paths[name], r.Named[name], r.Alone, r.Cache = true, true, true, &e.cache
+	for _, file := range files {
+		r.Paths[repo.Relative(dir, file)] = true
+	}
+	r.Named, r.Alone, r.Cache, r.Charts = r.Paths, true, e.cache, &e.charts
 	if err := w.readSettings(r); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	if e.first == nil {
 		e.first = buffers
 	}
 	r.Edited = repo.PathsOf(repo.Filter(slices.Collect(maps.Keys(buffers)), func(open string) bool { return buffers[open] != e.first[open] }))
-	return r, name, nil
+	return r, nil
 }
 
-// Fixed is the buffer's text after --fix, if that changes it.
-func (b *Buffer) Fixed() (content string, changed bool) {
-	_, repairs := check.Fix(context.Background(), b.request, b.result, b.request.Snapshot, rules.Safe)
+// rootAround is rootFor for one buffer. It also gives the buffer's name there.
+func (w *Workspace) rootAround(file string, options engine.Options) (r *root, name string, err error) {
+	dir := w.rootOf(file)
+	r, err = w.rootFor(dir, []string{file}, options)
+	return r, repo.Relative(dir, file), err
+}
+
+// Fixed is a buffer's text after --fix, if that changes it.
+func (w *Workspace) Fixed(file string) (content string, changed bool) {
+	r, _, err := w.rootAround(file, engine.Options{})
+	if err != nil {
+		return "", false
+	}
+	result, _ := check.Check(context.Background(), &r.Request) // only a base can fail it
+	_, repairs := check.Fix(context.Background(), &r.Request, result, r.Snapshot, rules.Safe)
 	if len(repairs) == 0 {
 		return "", false
 	}

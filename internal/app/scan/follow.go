@@ -12,7 +12,7 @@ import (
 
 // Inspect follows the values that an offset of a buffer has a part in. It is empty while the settings are broken.
 func (w *Workspace) Inspect(file string, offset int, showSecrets bool) *inspect.Report {
-	r, name, err := w.rootFor(file, engine.Options{Inspect: true, ShowSecrets: showSecrets})
+	r, name, err := w.rootAround(file, engine.Options{Inspect: true, ShowSecrets: showSecrets})
 	if err != nil {
 		return &inspect.Report{}
 	}
@@ -30,7 +30,7 @@ type Definition struct {
 
 // Definitions lists where a reference, a variable, a path or a patch at an offset of a buffer leads.
 func (w *Workspace) Definitions(file string, offset int) (found []Definition) {
-	r, name, err := w.rootFor(file, engine.Options{})
+	r, name, err := w.rootAround(file, engine.Options{})
 	if err != nil {
 		return nil
 	}

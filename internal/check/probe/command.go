@@ -84,6 +84,7 @@ func (p *prober) flags(template string, settings dataflow.Settings) string {
 	for _, r := range p.chart.RenderAll(settings.Values()) {
 		p.spend(renderCost + len(r.Text))
 		if r.Err != nil {
+			p.walker.Read(r.Template)
 			_, settings = p.mended(r.Template, settings)
 		}
 	}

@@ -56,7 +56,7 @@ func load(t testing.TB, files helm.Files) *helm.Chart {
 func check(t testing.TB, files helm.Files) *Result {
 	t.Helper()
 	c := load(t, files)
-	result, err := Check(c, &schema.Schema{}, []*Rendering{{Rendered: c.RenderAll()}})
+	result, err := Check(t.Context(), Request{Chart: c, Schema: &schema.Schema{}, Renderings: []*Rendering{{Rendered: c.RenderAll()}}})
 	if err != nil {
 		t.Fatal(err)
 	}

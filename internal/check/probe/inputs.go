@@ -44,56 +44,61 @@ func (in *input) variable() string {
 }
 
 // inputs are those that are worth a render, in the order of the templates.
-func (p *prober) inputs() []*input {
-	kinds := map[string]kind{}
-	kindFor := func(key dataflow.Key) kind {
-		name := strings.Join(key, "\x00")
-		if _, seen := kinds[name]; !seen {
-			kinds[name] = kindOf(key)
-		}
-		return kinds[name]
-	}
-	var inputs []*input
+func (p *prober) inputs() (inputs []*input) {
 	for _, template := range p.chart.Templates() {
 		if p.chart.IsVendored(template) {
 			continue
 		}
-		flows := p.walker.Flows(template, func(key dataflow.Key) bool { return kindFor(key) != ordinary })
-		byKey, isCut := map[string]*input{}, len(flows) >= dataflow.MaxFlows
-		for _, f := range flows {
-			name := f.Key.String()
-			if !p.mayMatter(f, kindFor(f.Key)) {
-				continue
-			}
-			if byKey[name] == nil && len(inputs) == maxInputs {
-				isCut = true
-				continue
-			}
-			if byKey[name] == nil {
-				byKey[name] = &input{template: template, key: f.Key, kind: kindFor(f.Key)}
-				inputs = append(inputs, byKey[name])
-			}
-			if in := byKey[name]; len(in.flows) < maxFlows {
-				in.flows = append(in.flows, f)
+		if p.surveys[template].mayRun(p.focus) {
+			own := p.inputsOf(template, maxInputs-len(inputs))
+			if p.surveys[template].mayRun(p.focus) {
+				inputs = append(inputs, own...)
 			}
 		}
-		if isCut || p.walker.Spent() {
-			p.result.Unreached = append(p.result.Unreached, Unreached{"*", template, pastLimit})
+		for _, key := range p.surveys[template].references {
+			p.references[key] = true
 		}
 	}
 	return slices.DeleteFunc(inputs, func(in *input) bool { return !p.takesText(in) })
+}
+
+// inputsOf also surveys the template.
+func (p *prober) inputsOf(template string, limit int) (inputs []*input) {
+	flows := p.walker.Flows(template, func(key dataflow.Key) bool { return p.kindOf(key) != ordinary })
+	s := p.newSurvey(template)
+	p.surveys[template] = s
+	byKey, isCut := map[string]*input{}, len(flows) >= dataflow.MaxFlows
+	for _, f := range flows {
+		name := f.Key.String()
+		switch in := byKey[name]; {
+		case printedAfter(f, nameField().MatchString) && !f.Calls("b64enc"):
+			s.references = append(s.references, name)
+		case !p.mayMatter(f, p.kindOf(f.Key)):
+		case in == nil && len(inputs) == limit:
+			isCut = true
+		case in == nil:
+			byKey[name] = &input{template: template, key: f.Key, kind: p.kindOf(f.Key), flows: []*dataflow.Flow{f}}
+			inputs = append(inputs, byKey[name])
+		case len(in.flows) < maxFlows:
+			in.flows = append(in.flows, f)
+		}
+	}
+	if isCut || p.walker.Spent() {
+		p.result.Unreached = append(p.result.Unreached, Unreached{"*", template, pastLimit})
+	}
+	return inputs
+}
+
+func (p *prober) kindOf(key dataflow.Key) kind {
+	return p.kinds.Get(strings.Join(key, "\x00"), func() kind { return kindOf(key) })
 }
 
 func printedAfter(f *dataflow.Flow, lead func(string) bool) bool {
 	return slices.ContainsFunc(f.Steps, func(s *dataflow.Step) bool { return lead(s.Lead) })
 }
 
-// mayMatter leaves out the flows of structures and of names, and notes the latter.
+// mayMatter leaves out the flows of structures.
 func (p *prober) mayMatter(f *dataflow.Flow, k kind) bool {
-	if printedAfter(f, nameField().MatchString) && !f.Calls("b64enc") {
-		p.references[f.Key.String()] = true
-		return false
-	}
 	if f.Calls("b64dec") && !f.Calls("b64enc", "include") {
 		return false // the input is base64
 	}

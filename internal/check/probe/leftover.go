@@ -49,7 +49,7 @@ func (l leftover) sighting() sighting {
 
 func (p *prober) findLeftovers(rendering *Rendering) {
 	for _, r := range rendering.Rendered {
-		if r.Err != nil || p.chart.IsVendored(r.Template) {
+		if r.Err != nil || p.chart.IsVendored(r.Template) || (p.focus != nil && !r.Ran(p.focus)) {
 			continue
 		}
 		for _, missing := range r.MissingFiles() {

@@ -65,10 +65,10 @@ func TestNoLeftovers(t *testing.T) {
 func TestLeftoverOfATeamShowsNoValue(t *testing.T) {
 	c := load(t, filesOf(env(`{{ printf "%s" .Values.pin | quote }}`), values, "pin: ''"))
 	team := helm.Values{"pin": 4711.0}
-	result, err := Check(c, &schema.Schema{}, []*Rendering{
+	result, err := Check(t.Context(), Request{Chart: c, Schema: &schema.Schema{}, Renderings: []*Rendering{
 		{Rendered: c.RenderAll()},
 		{Given: team, Rendered: c.RenderAll(team)},
-	})
+	}})
 	if err != nil || len(result.Findings) != 1 {
 		t.Fatal(result, err)
 	}

@@ -4,11 +4,14 @@ package probe
 
 import (
 	"cmp"
+	"context"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
@@ -21,6 +24,18 @@ type Rendering struct {
 	Given helm.Values
 	// Rendered is what RenderAll gives for them.
 	Rendered []*helm.Rendered
+}
+
+// Request is a chart with its renderings.
+type Request struct {
+	Chart      *helm.Chart
+	Schema     *schema.Schema
+	Renderings []*Rendering
+	// IsForeign says that the chart is another's, whose inputs are not probed.
+	IsForeign bool
+	// Focus, unless it is nil, are the only files whose findings are wanted. Surveys may be nil too.
+	Focus   repo.Paths
+	Surveys Surveys
 }
 
 // Result is what was found, and what was reached. An input is one values key in one template.
@@ -80,10 +95,13 @@ type prober struct {
 	renderings []*Rendering
 	defaults   helm.Values
 	walker     *dataflow.Walker
+	focus      repo.Paths
+	surveys    Surveys
 
 	valuesLines  func() []valuesLine
 	valuesSchema func() dataflow.Datum
 	actions      map[string][]text.Span
+	kinds        repo.Memo[string, kind]
 
 	// references are the keys that are printed as a name.
 	references map[string]bool
@@ -96,41 +114,53 @@ type prober struct {
 	result           Result
 }
 
-// Check probes a chart, and looks for leftovers in its renderings. The error is a spent budget.
-func Check(c *helm.Chart, s *schema.Schema, renderings []*Rendering) (*Result, error) {
-	p := newProber(c, s, renderings)
-	return p.check(p.inputs())
+// Check probes a chart, and looks for leftovers in its renderings. The error is a spent budget, or the context's.
+func Check(ctx context.Context, request Request) (*Result, error) {
+	p := newProber(request)
+	var inputs []*input
+	if !request.IsForeign {
+		inputs = p.inputs()
+	}
+	for _, rendering := range p.renderings {
+		p.findLeftovers(rendering)
+	}
+	var faults []*fault
+	for _, in := range inputs {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		for _, t := range p.probe(in) {
+			faults = append(faults, p.faults(t)...)
+		}
+	}
+	if request.Focus != nil && slices.ContainsFunc(faults, p.straddles) {
+		request.Focus = nil
+		return Check(ctx, request)
+	}
+	p.sample()
+	p.count(inputs)
+	// Proving fixes comes last, so that a spent budget costs fixes before it costs findings.
+	return p.conclude(faults)
 }
 
-// Leftovers is Check for a chart that is another's, whose inputs are not probed.
-func Leftovers(c *helm.Chart, s *schema.Schema, renderings []*Rendering) (*Result, error) {
-	return newProber(c, s, renderings).check(nil)
-}
-
-func newProber(c *helm.Chart, s *schema.Schema, renderings []*Rendering) *prober {
+func newProber(r Request) *prober {
+	c := r.Chart
 	p := &prober{
-		chart: c, schema: s, renderings: renderings, defaults: c.Values(),
+		chart: c, schema: r.Schema, renderings: r.Renderings, defaults: c.Values(), focus: r.Focus, surveys: r.Surveys,
 		actions: map[string][]text.Span{}, references: map[string]bool{}, variables: map[string]*input{}, sightings: map[sighting]bool{},
 	}
+	if p.surveys == nil {
+		p.surveys = Surveys{}
+	}
+	maps.DeleteFunc(p.surveys, func(_ string, s *survey) bool { return !s.isOf(c) })
 	p.walker = dataflow.NewWalker(c, p.defaults)
 	p.valuesLines = sync.OnceValue(func() []valuesLine { return valuesLines(c.Source(helm.DefaultsFile)) })
 	p.valuesSchema = sync.OnceValue(func() dataflow.Datum { return parseSchema(c.Source(helm.SchemaFile)) })
 	return p
 }
 
-func (p *prober) check(inputs []*input) (*Result, error) {
-	for _, rendering := range p.renderings {
-		p.findLeftovers(rendering)
-	}
-	// Proving fixes comes last, so that a spent budget costs fixes before it costs findings.
-	var faults []*fault
-	for _, in := range inputs {
-		for _, t := range p.probe(in) {
-			faults = append(faults, p.faults(t)...)
-		}
-	}
-	p.sample()
-	p.count(inputs)
+// conclude finds the cause and the fix of each fault.
+func (p *prober) conclude(faults []*fault) (*Result, error) {
 	for _, f := range faults {
 		p.blame(f)
 	}

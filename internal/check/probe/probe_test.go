@@ -86,7 +86,7 @@ func TestSamples(t *testing.T) {
 
 func TestSpentBudgetIsAnError(t *testing.T) {
 	c := load(t, filesOf("{{ if .Values.password }}"+data(`a: {{ .Values.password }}{{ repeat 9999999999 "a" }}`)+"{{ end }}"))
-	if _, err := Check(c, &schema.Schema{}, nil); !errors.Is(err, helm.ErrLimit) {
+	if _, err := Check(t.Context(), Request{Chart: c, Schema: &schema.Schema{}}); !errors.Is(err, helm.ErrLimit) {
 		t.Error(err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/template"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -27,6 +28,9 @@ func (p *prober) knowsEveryUse(s site, f *fault) bool {
 		return slices.ContainsFunc(keys, func(read dataflow.Key) bool { return slices.Equal(read, key) })
 	}
 	for _, name := range p.chart.Templates() {
+		if !p.surveys[name].mayRun(repo.Paths{s.File: true}) {
+			continue
+		}
 		for _, use := range p.walker.Flows(name, isRead) {
 			isHashed := use.Calls("sha1sum", "sha256sum", "sha512sum", "adler32sum")
 			if slices.ContainsFunc(use.Steps, s.holds) && !isHashed && !p.isTried(use, s, f) {

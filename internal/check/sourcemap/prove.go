@@ -30,7 +30,7 @@ type Prover struct{ load func() (*mapper, error) }
 
 // NewProver reads nothing before the first proof.
 func NewProver(request *Request) Prover {
-	return Prover{sync.OnceValues(func() (*mapper, error) { return load(request) })}
+	return Prover{sync.OnceValues(func() (*mapper, error) { return load(request, nil) })}
 }
 
 // Prove says why the chart's files or values may not change to those of another request. rule is the one whose fix that is, and may be nil.
@@ -39,7 +39,7 @@ func (p Prover) Prove(edited *Request, rule *rules.Rule) error {
 	if err != nil {
 		return engine.ErrUnseen
 	}
-	after, err := load(edited)
+	after, err := load(edited, nil)
 	if err != nil || len(after.releases) != len(before.releases) {
 		return errBreaksChart
 	}

@@ -27,6 +27,8 @@ type release struct {
 // rendering is what the releases with equal names and values share.
 type rendering struct {
 	probe.Rendering
+	// shared keeps it at hand for the builds.
+	shared    *[]*helm.Rendered
 	sightings []sighting
 }
 
@@ -40,7 +42,7 @@ func (m *mapper) addRelease(b *deploy.Build) error {
 		return fmt.Errorf("%s: %w", m.Name(unread.Values.File), unread.Err)
 	}
 	r := &release{Release: b.Release, unit: b.Name, layers: layers}
-	fingerprint := fmt.Sprintf("%q %q %s", r.Name, r.Namespace, layers.Fingerprint())
+	fingerprint := helm.Fingerprint(r.Release, layers)
 	if m.renderings[fingerprint] == nil {
 		values, err := layers.Values()
 		if err != nil {
@@ -70,7 +72,8 @@ func (m *mapper) render(r *release) bool {
 		return false
 	}
 	m.chart.AllowRelease()
-	r.Rendered = m.renderWith(r, r.Given)
+	r.shared = helm.RenderOnce(m.Repository, r.Release, r.layers, func() []*helm.Rendered { return m.renderWith(r, r.Given) })
+	r.Rendered = *r.shared
 	return true
 }
 

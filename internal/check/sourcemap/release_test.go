@@ -1,6 +1,7 @@
 package sourcemap
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,7 +29,7 @@ func checkRelease(files helm.Files, change func(*deploy.Release)) []engine.Diagn
 		change(release)
 	}
 	r.Builds = []*deploy.Build{{Name: "the release shop", Release: release}}
-	return findingsOf(Check(r))
+	return findingsOf(Check(context.Background(), r))
 }
 
 func findingsOf(result *Result) []engine.Diagnostic {
@@ -112,7 +113,7 @@ func checkTestReleases(files helm.Files) []engine.Diagnostic {
 	for _, release := range helm.TestReleases(r.Repository, ".") {
 		r.Builds = append(r.Builds, &deploy.Build{Release: &release})
 	}
-	return findingsOf(Check(r))
+	return findingsOf(Check(context.Background(), r))
 }
 
 func TestUnreadValues(t *testing.T) {
@@ -166,7 +167,7 @@ func BenchmarkManyReleases(b *testing.B) {
 			for b.Loop() {
 				r := request(files)
 				r.Builds = builds
-				Check(r)
+				Check(context.Background(), r)
 			}
 		})
 	}

@@ -34,10 +34,16 @@ func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
 	for _, r := range all {
 		texts[r.Template] = r.Text
 	}
-	rendering := deploy.Open(repo.Texts(texts), &deploy.Cache{})
+	rendering := deploy.Open(repo.Texts(texts), m.parsed)
 	rendering.CRDs = m.Schema.CRDs
 	rendering.Add(rendering.Rendering())
+	if m.Memory != nil || m.outputs == nil {
+		m.outputs = append(m.outputs, rendering.Builds[0].Output())
+	}
 	for _, r := range all {
+		if strings.TrimSpace(r.Text) == "" || (m.focus != nil && !r.Ran(m.focus)) {
+			continue
+		}
 		file := value.File{Name: r.Template + ".yaml", Text: withOwnIgnores(r), Part: value.ChartRendering}
 		result := engine.Check(file, engine.Options{Schema: m.Schema, Now: m.Now, Lock: errRendered, Deployed: rendering.File(r.Template)})
 		for _, gap := range result.Gaps {

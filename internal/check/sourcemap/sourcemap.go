@@ -3,6 +3,7 @@ package sourcemap
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/dataflow"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -32,6 +34,10 @@ type Request struct {
 	Now    time.Time
 	// Name is what reports call a path, for commands and reasons.
 	Name func(path string) string
+	// Wanted, unless it is nil, are the only files whose diagnostics count. All else in the result may then be incomplete.
+	Wanted repo.Paths
+	// Memory may be nil.
+	Memory *Memory
 }
 
 // Result is what was found, and what was reached.
@@ -55,6 +61,12 @@ type mapper struct {
 	folder   *helm.Folder
 	chart    *helm.Chart
 	releases []*release
+	// focus is nil, or has the templates that Wanted narrows the work to.
+	focus repo.Paths
+	// parsed finds the trees of a text that is rendered again, while outputs or the memory hold them.
+	parsed  *deploy.Cache
+	outputs []*deploy.Output
+	surveys probe.Surveys
 	// renderings are by the fingerprints of their releases.
 	renderings map[string]*rendering
 	// seen has the index of each cause's diagnostic.
@@ -85,11 +97,11 @@ func CauseOf(d engine.Diagnostic) Cause {
 	return cause
 }
 
-// Check renders and probes a chart.
-func Check(request *Request) *Result {
-	m, err := load(request)
+// Check renders and probes a chart. Once the context is done, the result is incomplete.
+func Check(ctx context.Context, request *Request) *Result {
+	m, err := load(request, request.Memory)
 	if err == nil {
-		err = m.check()
+		err = m.check(ctx)
 	}
 	if err != nil {
 		m.Diagnostics = slices.DeleteFunc(m.Diagnostics, func(d engine.Diagnostic) bool { return d.Case != rules.BrokenChart })
@@ -99,10 +111,10 @@ func Check(request *Request) *Result {
 	return m.Result
 }
 
-func load(request *Request) (m *mapper, err error) {
+func load(request *Request, memory *Memory) (m *mapper, err error) {
 	m = &mapper{
 		Request: request, Result: &Result{Failures: map[string]error{}, Judged: map[*deploy.Release]bool{}, Read: Spellings{}},
-		seen: map[Cause]int{}, probed: map[string][]text.Span{}, renderings: map[string]*rendering{},
+		seen: map[Cause]int{}, probed: map[string][]text.Span{}, renderings: map[string]*rendering{}, parsed: &deploy.Cache{},
 	}
 	m.standard = sync.OnceValue(func() helm.Values { return m.chart.Values() })
 	m.walker = sync.OnceValue(func() *dataflow.Walker { return dataflow.NewWalker(m.chart, m.standard()) })
@@ -114,7 +126,12 @@ func load(request *Request) (m *mapper, err error) {
 	if err != nil {
 		return m, err
 	}
-	m.chart, err = helm.Load(m.folder.Files)
+	if memory == nil {
+		m.chart, err = helm.Load(m.folder.Files)
+	} else {
+		m.chart, err = memory.load(m.folder.Files)
+		m.parsed, m.surveys = memory.parsed, memory.surveys
+	}
 	if failure, hasPlace := errors.AsType[*helm.Failure](err); hasPlace {
 		m.addUnreadable(failure, m.pathOf(failure.File), m.folder.Files[failure.File])
 	}
@@ -132,7 +149,8 @@ func load(request *Request) (m *mapper, err error) {
 	return m, nil
 }
 
-func (m *mapper) check() error {
+func (m *mapper) check(ctx context.Context) error {
+	m.focus = m.findFocus()
 	for _, failure := range m.chart.SyntaxFailures() {
 		m.addUnreadable(failure, m.pathOf(failure.File), m.chart.Source(failure.File))
 	}
@@ -141,17 +159,21 @@ func (m *mapper) check() error {
 	}
 	var renderings []*probe.Rendering
 	for _, r := range m.releases {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if m.render(r) {
 			renderings = append(renderings, &r.Rendering)
 			r.sightings = m.runRules(r.Rendered)
 			m.noteFailures(r)
 		}
 	}
-	check := probe.Check
-	if m.folder.IsArchive {
-		check = probe.Leftovers
+	if m.Memory != nil {
+		m.Memory.outputs = m.outputs
 	}
-	probed, err := check(m.chart, m.Schema, renderings)
+	probed, err := probe.Check(ctx, probe.Request{
+		Chart: m.chart, Schema: m.Schema, Renderings: renderings, IsForeign: m.folder.IsArchive, Focus: m.focus, Surveys: m.surveys,
+	})
 	if err != nil {
 		return err
 	}
@@ -161,7 +183,9 @@ func (m *mapper) check() error {
 		m.checkRelease(r)
 		m.checkInstall(r)
 	}
-	m.checkValues()
+	if m.focus == nil && ctx.Err() == nil {
+		m.checkValues()
+	}
 	for _, sample := range probed.Samples {
 		m.checkSample(sample)
 	}

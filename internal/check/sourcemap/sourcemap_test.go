@@ -1,6 +1,7 @@
 package sourcemap
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func request(files helm.Files) *Request {
 
 func check(t *testing.T, files helm.Files) []engine.Diagnostic {
 	t.Helper()
-	return Check(request(files)).Diagnostics
+	return Check(context.Background(), request(files)).Diagnostics
 }
 
 func TestFindingsPointAtTheirCause(t *testing.T) {

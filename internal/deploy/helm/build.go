@@ -115,10 +115,12 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 		out.Partial = true
 		return out
 	}
-	s.Lock()
-	s.chart.AllowRelease()
-	all := s.chart.As(InstallOf(&release, layers)).RenderAll(values)
-	s.Unlock()
+	all := RenderOnce(r, &release, layers, func() []*Rendered {
+		s.Lock()
+		defer s.Unlock()
+		s.chart.AllowRelease()
+		return s.chart.As(InstallOf(&release, layers)).RenderAll(values)
+	})
 	out.Partial = out.Partial || s.chart.LacksDependency()
 	if s.chart.LacksDependency() && release.Remote == nil {
 		out.Skip(deploy.Gap{
@@ -129,8 +131,8 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	if release.PostRendered {
 		out.Skip(deploy.Gap{Path: release.At.Path, Reason: "a release's post-renderer is not applied"})
 	}
-	for _, rendered := range all {
-		stream := deploy.ParseStream(rendered.Text, document.SplitRendering, s.locator(rendered))
+	for i, rendered := range *all {
+		stream := deploy.ParseStream(rendered.Text, document.SplitRendering, s.locator(all, i))
 		gaps := rendered.Gaps()
 		markGaps(stream, gaps)
 		objects, _ := stream.Objects()
@@ -140,12 +142,16 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	return out
 }
 
-// locator leads from a rendering to the text or the action that printed it.
-func (s *shared) locator(rendered *Rendered) func(text.Span) (string, text.Span) {
+// RenderOnce is what render gives for a release, unless an equal one's is still at hand. Builds and checks share it so.
+func RenderOnce(r *deploy.Repository, release *deploy.Release, layers Layers, render func() []*Rendered) *[]*Rendered {
+	slot := deploy.Once(r, Fingerprint(release, layers), func() *repo.Weak[[]*Rendered] { return &repo.Weak[[]*Rendered]{} })
+	return slot.Get(func() *[]*Rendered { return new(render()) })
+}
+
+// locator leads from one template's output to the text or the action that printed it. It keeps all of the rendering at hand.
+func (s *shared) locator(all *[]*Rendered, i int) func(text.Span) (string, text.Span) {
 	return func(printed text.Span) (string, text.Span) {
-		s.Lock()
-		defer s.Unlock()
-		origin := rendered.Origin(printed.Start)
+		origin := (*all)[i].Origin(printed.Start)
 		at := s.folder.Place(origin.File, s.chart.Extent(origin, printed.Len()))
 		return at.Path, at.Span
 	}

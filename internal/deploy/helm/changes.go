@@ -29,7 +29,11 @@ func isMerge(function string) bool {
 
 // keep saves a map's content before its first change.
 func (m *machine) keep(values Values) {
-	if _, ok := m.originals[identityOf(values)]; ok || values == nil {
+	if values == nil {
+		return
+	}
+	m.changed[identityOf(values)] = true
+	if _, ok := m.originals[identityOf(values)]; ok {
 		return
 	}
 	if m.originals == nil {
@@ -117,6 +121,7 @@ func (m *machine) merge(merge merger, target, source Values, depth int) error {
 // weighOtherMap pays for a map of texts or files, which sprig merges by itself.
 func (m *machine) weighOtherMap(value datum) {
 	if _, isValues := asValues(value); !isValues && reflect.ValueOf(value).Kind() == reflect.Map {
+		m.hasMarked = true
 		m.weighKeys(reflect.ValueOf(value))
 	}
 }

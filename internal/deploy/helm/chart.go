@@ -73,6 +73,8 @@ type family struct {
 	// complete has every subchart turned on.
 	complete *plan
 	plans    map[string]*plan
+	// history is nil unless the chart is being edited.
+	history *history
 }
 
 // Load reads a chart. A template that does not parse is an error here only if others may need its definitions.
@@ -102,7 +104,12 @@ func (c *Chart) load(files Files) error {
 	c.machine = newMachine(c.budget)
 	c.complete = c.planOf(c.withAllDependencies(c.top))
 	c.machine.absences = c.complete.absences
-	_, err = c.definitionsOf(c.complete)
+	return c.define()
+}
+
+// define parses the files that others may need.
+func (c *Chart) define() error {
+	_, err := c.definitionsOf(c.complete)
 	return err
 }
 
@@ -117,6 +124,11 @@ func (c *Chart) Templates() []string {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// IsTemplate reports whether a file is one, or has helpers.
+func (c *Chart) IsTemplate(file string) bool {
+	return slices.ContainsFunc(c.complete.entries, func(e entry) bool { return e.path == file })
 }
 
 // IsVendored reports whether a file or template belongs to a subchart.
@@ -190,11 +202,17 @@ func (c *Chart) With(file, source string) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := &Chart{family: c.family, files: maps.Clone(c.files), readable: c.readable, install: c.install}
+	next := c.derive()
 	next.files[old.path] = edited
-	next.definitions = map[*plan]map[string]*definition{}
 	if !strings.Contains("/"+old.path, "/"+inTemplates) {
 		next.readable = map[*folder]fileSet{}
 	}
 	return next, nil
+}
+
+// derive is a copy whose files may be replaced.
+func (c *Chart) derive() *Chart {
+	next := *c
+	next.files, next.definitions = maps.Clone(c.files), map[*plan]map[string]*definition{}
+	return &next
 }

@@ -148,6 +148,6 @@ func (m *machine) filesAsYAML(files fileSet, encode func([]byte) string) string 
 		byBase[path.Base(name)] = encode(files[name])
 	}
 	payForEncoding(m, operands{byBase})
-	encoded, _ := toYAML(byBase)
+	encoded, _ := m.toYAML(byBase)
 	return encoded
 }

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"text/template"
 
@@ -20,10 +21,10 @@ func (m *machine) formats() template.FuncMap {
 		return toml.Unmarshal([]byte(source), into)
 	}
 	return template.FuncMap{
-		"toYaml": orEmpty(toYAML), "mustToYaml": toYAML, "toYamlPretty": orEmpty(toPrettyYAML),
+		"toYaml": orEmpty(m.toYAML), "mustToYaml": m.toYAML, "toYamlPretty": orEmpty(toPrettyYAML),
 		"toJson": orEmpty(toJSON), "mustToJson": toJSON,
 		"toToml": toTOMLOrError, "mustToToml": toTOML, "fromToml": decodingMap(fromTOML),
-		"fromYaml": decodingMap(fromYAML), "fromYamlArray": decodingList(fromYAML),
+		"fromYaml": m.decodingOnce(decodingMap(fromYAML)), "fromYamlArray": decodingList(fromYAML),
 		"fromJson": decodingMap(fromJSON), "fromJsonArray": decodingList(fromJSON),
 	}
 }
@@ -35,9 +36,53 @@ func orEmpty(encode func(datum) (string, error)) func(datum) string {
 	}
 }
 
-func toYAML(value datum) (string, error) {
-	encoded, err := yaml.Marshal(value)
-	return strings.TrimSuffix(string(encoded), "\n"), err
+// toYAML takes the two steps of Helm's. The second is slow, and is given the same by most renders of a chart.
+func (m *machine) toYAML(value datum) (string, error) {
+	asJSON, err := json.Marshal(value)
+	if err != nil {
+		return "", fmt.Errorf("error marshaling into JSON: %w", err)
+	}
+	encoded, isKnown := m.encoded.results[string(asJSON)]
+	if !isKnown {
+		asYAML, err := yaml.JSONToYAML(asJSON)
+		if err != nil {
+			return "", err
+		}
+		encoded = strings.TrimSuffix(string(asYAML), "\n")
+		m.encoded.add(string(asJSON), encoded)
+	}
+	return encoded, nil
+}
+
+// decodingOnce gives copies, since a template may change them.
+func (m *machine) decodingOnce(decode func(string) Values) func(string) Values {
+	return func(source string) Values {
+		values, isKnown := m.decoded.results[source]
+		if !isKnown {
+			values = decode(source)
+			if values == nil || hasAlias(source) {
+				return values
+			}
+			m.decoded.add(source, values)
+		}
+		return unshared(values, m.budget).(Values)
+	}
+}
+
+// recent has what a function has made of the latest texts.
+type recent[T datum] struct {
+	results map[string]T
+	bytes   int
+}
+
+const maxRecentBytes = mebibyte
+
+func (r *recent[T]) add(source string, result T) {
+	if r.results == nil || r.bytes > maxRecentBytes {
+		*r = recent[T]{results: map[string]T{}}
+	}
+	r.results[source] = result
+	r.bytes += itemBytes + len(source)
 }
 
 func toPrettyYAML(value datum) (string, error) {

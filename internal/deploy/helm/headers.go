@@ -21,7 +21,11 @@ type Header struct {
 var headerField = text.Pattern(`(?m)^(?:apiVersion|kind|metadata):.*(?:\n(?:[ \t#\r].*)?$)*`)
 
 // Headers lists those that no gap touches. It parses no more than their own lines.
-func (r *Rendered) Headers() (headers []Header) {
+func (r *Rendered) Headers() []Header {
+	return *r.headers.Get(func() *[]Header { return new(r.readHeaders()) })
+}
+
+func (r *Rendered) readHeaders() (headers []Header) {
 	gaps := r.Gaps()
 	for _, span := range document.SplitRendering(r.Text) {
 		root := document.NewMapping(nil)

@@ -7,6 +7,7 @@ import (
 
 func (m *machine) include(name string, data datum) (string, error) {
 	found, err := m.lookUp(name)
+	m.lookups[name] = found
 	switch {
 	case err != nil:
 		m.fail(err)

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -220,15 +221,16 @@ func (layers Layers) unknownKeys() (keys []string) {
 	return keys
 }
 
-// Fingerprint is equal for two sets of layers that give a chart the same.
-func (layers Layers) Fingerprint() string {
-	var spelling strings.Builder
+// Fingerprint is equal for two releases that give the same chart the same.
+func Fingerprint(release *deploy.Release, layers Layers) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q", release.Chart, release.Name, release.Namespace)
 	for _, layer := range layers {
-		fmt.Fprintf(&spelling, "\n%q", layer.Set)
+		fmt.Fprintf(hash, "\n%q", layer.Set)
 		layer.Root.Walk(func(n *document.Node) bool {
-			fmt.Fprintf(&spelling, " %d %d %t %d %q", n.Kind, n.Type, n.Templated, len(n.Children), n.Value)
+			fmt.Fprintf(hash, " %d %d %t %d %d %s", n.Kind, n.Type, n.Templated, len(n.Children), len(n.Value), n.Value)
 			return true
 		})
 	}
-	return spelling.String()
+	return string(hash.Sum(nil))
 }

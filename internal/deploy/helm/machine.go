@@ -22,6 +22,8 @@ type machine struct {
 	// texts holds what tpl has parsed, and patterns what the regular expressions cost.
 	texts    map[string]*file
 	patterns map[string]*pattern
+	encoded  recent[string]
+	decoded  recent[Values]
 
 	render
 	execution
@@ -41,6 +43,12 @@ type execution struct {
 	read map[string]*file
 	// hasGaps is false until something is in a gap, which saves looking.
 	hasGaps bool
+
+	// lookups has what each include has found.
+	lookups map[string]*definition
+	// changed are the maps that it has changed. hasMarked says that it has put such a change in a gap, or made one that is not recorded.
+	changed   map[identity]bool
+	hasMarked bool
 }
 
 // frame is the state of one running program.

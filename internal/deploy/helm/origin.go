@@ -47,13 +47,7 @@ func (r *Rendered) Origin(offset int) Origin {
 }
 
 func (r *Rendered) segmentsOf(piece int) []segment {
-	if r.segments == nil {
-		r.segments = make([][]segment, len(r.output.pieces))
-	}
-	if r.segments[piece] == nil {
-		r.segments[piece] = r.output.segmentsOf(r.output.pieces[piece], nil)
-	}
-	return r.segments[piece]
+	return r.segments.Get(piece, func() []segment { return r.output.segmentsOf(r.output.pieces[piece], nil) })
 }
 
 func segmentsFrom(segments []segment, offset int) []segment {
@@ -73,9 +67,7 @@ func (s *site) origin(offset int) Origin {
 		start := int(s.node.Position()) + offset
 		return Origin{File: s.file.path, Span: text.Span{Start: start, End: start + 1}}
 	}
-	if s.span.Len() == 0 {
-		s.span = actionAround(s.file.source, s.node.Position())
-	}
+	s.findSpan.Do(func() { s.span = actionAround(s.file.source, s.node.Position()) })
 	return Origin{File: s.file.path, Span: s.span, IsAction: true}
 }
 

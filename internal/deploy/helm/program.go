@@ -3,6 +3,7 @@ package helm
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 	"text/template"
 	"text/template/parse"
 
@@ -29,7 +30,8 @@ type site struct {
 	branch *parse.BranchNode
 	steps  int
 	// span is that of an action, from its first use.
-	span text.Span
+	span     text.Span
+	findSpan sync.Once
 }
 
 // event is what a signal says has happened at a site.

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
-// Rendered is the output of one template.
+// Rendered is the output of one template. It is safe for concurrent use.
 type Rendered struct {
 	// Template is a name from Templates. Text is empty after an error, and for a subchart that is turned off.
 	Template, Text string
@@ -21,8 +22,15 @@ type Rendered struct {
 	missing      []MissingFile
 	replacements []Replacement
 	read         []*file
+	// source is the template's file, and included is what it has found under each name, which may be nil.
+	source   *file
+	included map[string]*definition
+	// affectsOthers says that later templates may see what it has done. It is known only for an edited chart.
+	affectsOthers bool
+
 	// segments holds those of each piece, from its first use.
-	segments [][]segment
+	segments repo.Memo[int, []segment]
+	headers  repo.Lazy[[]Header]
 }
 
 // MissingFile is a .Files.Get of a file that the chart lacks.
@@ -43,6 +51,16 @@ func (r *Rendered) ReadFiles() (paths []string) {
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+// Ran reports whether the template, or anything that it has included, is in one of some files.
+func (r *Rendered) Ran(files repo.Paths) bool {
+	for _, d := range r.included {
+		if d != nil && files[d.file.path] {
+			return true
+		}
+	}
+	return files[r.path]
 }
 
 // render is the state of one Render or RenderAll.
@@ -87,9 +105,13 @@ func (c *Chart) RenderAll(overrides ...Values) []*Rendered {
 		}
 		return all
 	}
+	render := c.machine.renderEntry
+	if c.history != nil {
+		render = c.machine.renderAgain(c.history, overrides)
+	}
 	for _, next := range c.machine.plan.entries {
 		if next.isManifest() {
-			all = append(all, c.machine.renderEntry(next))
+			all = append(all, render(next))
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *Rendered) int { return strings.Compare(a.Template, b.Template) })
@@ -126,20 +148,16 @@ func (m *machine) reset() {
 }
 
 func (m *machine) renderEntry(e entry) *Rendered {
-	m.execution = execution{entry: e}
+	m.execution = execution{entry: e, lookups: map[string]*definition{}, changed: map[identity]bool{}}
 	r := failed(e.name, nil)
-	r.path = e.path
+	r.path, r.source, r.included = e.path, m.chart.files[e.path], m.lookups
 	r.Err = m.budget.catch(func() error {
 		m.forgetLocalMarks()
-		source := m.chart.files[e.path]
-		err := source.parse(m.budget)
+		err := r.source.parse(m.budget)
 		if err != nil {
 			return err
 		}
-		top := m.plan.top.metadata.Name + "/"
-		scope := m.scopes[e.owner]
-		scope["Template"] = table{"Name": top + e.name, "BasePath": top + e.prefix + TemplatesFolder}
-		out, err := m.execute(source.body, scope, 0)
+		out, err := m.execute(r.source.body, m.scopeOf(e), 0)
 		if err != nil {
 			return err
 		}

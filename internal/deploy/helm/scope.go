@@ -38,6 +38,13 @@ func (m *machine) addScope(in *instance, values, release Values, cluster capabil
 	return m.scopes[in]
 }
 
+// scopeOf makes a chart's dot that of one of its templates.
+func (m *machine) scopeOf(e entry) table {
+	top := m.plan.top.metadata.Name + "/"
+	m.scopes[e.owner]["Template"] = table{"Name": top + e.name, "BasePath": top + e.prefix + TemplatesFolder}
+	return m.scopes[e.owner]
+}
+
 // release is the .Release of "helm template".
 func (i Install) release() Values {
 	return Values{

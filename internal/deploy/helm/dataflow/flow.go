@@ -62,6 +62,8 @@ type Walker struct {
 	outputs  map[invocation]*term
 	// active are the templates that are being read. A recursion is not followed.
 	active map[string]bool
+	// includes has the names that each template has been seen to include.
+	includes map[string]map[string]bool
 	// uses are the operands of each file, and stops its calls of fail.
 	uses, stops map[string][]use
 }
@@ -86,7 +88,8 @@ func NewWalker(c Chart, defaults Mapping) *Walker {
 	}}
 	return &Walker{
 		chart: c, defaults: defaults, root: root, budget: budget{limit: maxSteps},
-		outputs: map[invocation]*term{}, active: map[string]bool{}, uses: map[string][]use{}, stops: map[string][]use{},
+		outputs: map[invocation]*term{}, active: map[string]bool{}, includes: map[string]map[string]bool{},
+		uses: map[string][]use{}, stops: map[string][]use{},
 	}
 }
 
@@ -99,6 +102,19 @@ func (w *Walker) Flows(template string, wanted func(Key) bool) []*Flow {
 
 // Read makes a template known to KeysAt.
 func (w *Walker) Read(template string) { w.include(template, w.root) }
+
+// Included lists a template that has been read, and the names that it may include, to any depth.
+func (w *Walker) Included(template string) []string {
+	names, seen := []string{template}, map[string]bool{template: true}
+	for i := 0; i < len(names); i++ {
+		for name := range w.includes[names[i]] {
+			if !seen[name] {
+				names, seen[name] = append(names, name), true
+			}
+		}
+	}
+	return names
+}
 
 type collector struct {
 	*Walker

@@ -10,12 +10,12 @@ import (
 // frame is one invocation of a template. Its conditions leave out those of its caller.
 type frame struct {
 	*Walker
-	file      string
-	dot       *term
-	variables []variable
-	when      []*term
-	lead      []byte
-	out       *term
+	name, file string
+	dot        *term
+	variables  []variable
+	when       []*term
+	lead       []byte
+	out        *term
 }
 
 type variable struct {
@@ -37,10 +37,18 @@ func (w *Walker) include(name string, dot *term) *term {
 	}
 	w.active[name] = true
 	defer delete(w.active, name)
-	f := frame{Walker: w, file: file, dot: dot, variables: []variable{{name: "$", value: dot}}, out: &term{kind: output}}
+	if w.includes[name] == nil {
+		w.includes[name] = map[string]bool{}
+	}
+	f := frame{Walker: w, name: name, file: file, dot: dot, variables: []variable{{name: "$", value: dot}}, out: &term{kind: output}}
 	f.list(tree.Root)
 	w.outputs[key] = f.out
 	return f.out
+}
+
+func (f *frame) include(name string, dot *term) *term {
+	f.includes[f.name][name] = true
+	return f.Walker.include(name, dot)
 }
 
 func (f *frame) list(list *parse.ListNode) {

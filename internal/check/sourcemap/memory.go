@@ -1,0 +1,41 @@
+package sourcemap
+
+import (
+	"github.com/manifest-guard/manifest-guard/internal/check/probe"
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/repo"
+)
+
+// Memory is what the checks of one chart keep for each other while it is edited. It is for one at a time, and the zero value is ready.
+type Memory struct {
+	chart   helm.Edited
+	surveys probe.Surveys
+	// outputs hold the trees of the latest renderings, which parsed finds by their text.
+	parsed  *deploy.Cache
+	outputs []*deploy.Output
+}
+
+func (m *Memory) load(files helm.Files) (*helm.Chart, error) {
+	chart, isFresh, err := m.chart.Load(files)
+	if isFresh {
+		m.surveys, m.parsed, m.outputs = probe.Surveys{}, &deploy.Cache{}, nil
+	}
+	return chart, err
+}
+
+// findFocus gives the wanted files by their names in the chart. It is nil unless all are templates: a finding in another file may come from any.
+func (m *mapper) findFocus() repo.Paths {
+	focus, found := repo.Paths{}, repo.Paths{}
+	for name, file := range m.folder.Paths {
+		if m.Wanted[file] && m.chart.IsTemplate(name) {
+			focus[name], found[file] = true, true
+		} else if m.Wanted[file] {
+			return nil
+		}
+	}
+	if len(found) == 0 || len(found) < len(m.Wanted) {
+		return nil
+	}
+	return focus
+}
