@@ -41,7 +41,7 @@ func probeChart(t *testing.T, entries, values string) probedChart {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := probe.Check(c, &schema.Schema{}, []*probe.Rendering{{Rendered: c.RenderAll()}})
+	result, err := probe.Check(t.Context(), probe.Request{Chart: c, Schema: &schema.Schema{}, Renderings: []*probe.Rendering{{Rendered: c.RenderAll()}}})
 	if err != nil || len(result.Findings) != 1 {
 		t.Fatalf("%+v %v", result, err)
 	}

@@ -86,14 +86,19 @@ func externalKeys(spec *document.Node) (keys []string, isOpen bool) {
 	return keys, isOpen || spec.Get("dataFrom") != nil
 }
 
-// filler matches the labels and annotations that have a controller add keys, or that keep the keys that one added.
-var filler = text.Pattern(`(?i)inject|reflects|replicate-from|generat|sealedsecrets.*/patch|/ssa$|cert-manager|service-account|sync-from|origin`)
+// isFiller reports whether a label or an annotation has a controller add keys, or keeps the keys that one added.
+func isFiller(key string) bool {
+	key = strings.ToLower(key)
+	_, afterSealed, _ := strings.Cut(key, "sealedsecrets")
+	return strings.Contains(afterSealed, "/patch") || strings.HasSuffix(key, "/ssa") ||
+		text.ContainsAny(key, "inject", "reflects", "replicate-from", "generat", "cert-manager", "service-account", "sync-from", "origin")
+}
 
 func isFilledIn(object *document.Node) bool {
 	metadata := object.Get("metadata")
 	kind := object.Get("kind").Text()
 	mayHaveKeys := kind == "" || kind == "ConfigMap" || strings.HasSuffix(kind, "Secret")
-	return mayHaveKeys && slices.ContainsFunc(keysOf(metadata.Get("labels"), metadata.Get("annotations")), filler().MatchString)
+	return mayHaveKeys && slices.ContainsFunc(keysOf(metadata.Get("labels"), metadata.Get("annotations")), isFiller)
 }
 
 // Catalogue is what some objects provide, by kind and by name.

@@ -105,7 +105,9 @@ var endsInKey = text.Pattern(`:( +[|>][-+]?)?$`)
 
 func (p *pass) reportMapped(findings []Diagnostic) {
 	source, mask := p.file.Text, &redact.Mask{}
-	if !p.options.ShowSecrets {
+	if p.options.Editing {
+		mask = redact.Hide(text.Whole(source)) // an editor shows no excerpt
+	} else if !p.options.ShowSecrets {
 		mask = maskAt(&p.file, p.options.Schema, []text.Span{text.Whole(source)})
 	}
 	for _, f := range findings {

@@ -205,7 +205,10 @@ func (m *mapper) noteFailures(r *release) {
 
 // pathOf is the real path of one of the chart's files. That of a file in an archive leads through the archive.
 func (m *mapper) pathOf(name string) string {
-	return cmp.Or(m.folder.Paths[name], path.Join(m.Chart, name))
+	if file, isOnDisk := m.folder.Paths[name]; isOnDisk {
+		return file
+	}
+	return path.Join(m.Chart, name)
 }
 
 func (m *mapper) places(names ...string) (places []deploy.Place) {
