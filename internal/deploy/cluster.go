@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -110,8 +111,9 @@ func (r *Repository) Definers(name string) []string {
 
 // Declarers lists the files that have an object of one of Flux's kinds.
 func (r *Repository) Declarers(kind string) []string {
+	controller := cmp.Or(map[string]string{"Kustomization": "kustomize", "HelmRelease": "helm"}[kind], "source")
 	return Once(r, "declarers of "+kind, func() []string {
-		return repo.Filter(r.Search(FluxDomain), func(file string) bool {
+		return repo.Filter(r.Search(controller+FluxDomain), func(file string) bool {
 			if !strings.Contains(r.Text(file), kind) {
 				return false
 			}
@@ -153,18 +155,14 @@ func (r *Repository) IsReferredTo(id ID) bool {
 
 // Unlisted lists the unlisted files that have an object.
 func (r *Repository) Unlisted(id ID) []string {
-	return Once(r, "unlisted", func() map[ID][]string {
-		byID := map[ID][]string{}
-		for _, file := range r.Files() {
-			if !r.IsUnlisted(file) {
-				continue
-			}
-			for _, provided := range r.parse(file).Provides() {
-				byID[provided] = append(byID[provided], file)
-			}
-		}
-		return byID
-	})[id]
+	return Once(r, "unlisted with "+id.String(), func() []string {
+		all := Once(r, "unlisted", func() []string { return repo.Filter(r.Files(), r.IsUnlisted) })
+		return repo.Filter(all, func(file string) bool {
+			source := r.Text(file)
+			mayHave := strings.Contains(source, id.Name) || value.EscapesLetters(source)
+			return mayHave && slices.Contains(r.Stream(file).Provides(), id)
+		})
+	})
 }
 
 // IsLive reports whether a deployer is known to build the unit as it is.

@@ -94,7 +94,15 @@ type substitution struct {
 	*deploy.Variables
 	// before is the scalar as the unit gets it. A parent may have substituted in it already.
 	before, unit string
-	via          []deploy.Place
+	// landing is nil where only the settings say that Flux substitutes.
+	landing *deploy.Landing
+}
+
+func (s substitution) via() []deploy.Place {
+	if s.landing == nil {
+		return nil
+	}
+	return slices.Concat(s.Via, s.landing.Via())
 }
 
 // substitutionsOf has a zero one for each unit that deploys the scalar as it is. It is nil if none substitutes.
@@ -103,7 +111,7 @@ func substitutionsOf(p *Pass, f *value.Field) (all []substitution) {
 	for _, l := range p.landings(f) {
 		s := substitution{Variables: &deploy.Variables{}}
 		if variables := l.Build.Output().Variables; variables != nil && variables.Before[l.Node()] != "" {
-			s, isSubstituted = substitution{variables, variables.Before[l.Node()], l.Build.Name, slices.Concat(variables.Via, l.Via())}, true
+			s, isSubstituted = substitution{variables, variables.Before[l.Node()], l.Build.Name, &l}, true
 		}
 		all = append(all, s)
 	}
@@ -246,7 +254,7 @@ func reportExpressions(p *Pass, v *value.Value, all []substitution) {
 			}
 			isFault = true
 			if !slices.Contains(found.Units, s.unit) {
-				found.Units, found.Via = append(found.Units, s.unit), slices.Concat(found.Via, s.via, s.From)
+				found.Units, found.Via = append(found.Units, s.unit), slices.Concat(found.Via, s.via(), s.From)
 			}
 			if e.fault == unknownVariable {
 				e.nearest = cmp.Or(e.nearest, meantBy(e.Name, s.Variables))

@@ -107,31 +107,43 @@ func (p *pass) isDeployed(f *rules.Finding, v *builtVerdicts) bool {
 func (p *pass) judgeParts(d *value.Document, v *builtVerdicts) {
 	var sources *sourceFields
 	for _, part := range d.Fields {
-		versions := map[uint64][]deploy.Delivery{}
-		var order []uint64
+		var changed []deploy.Delivery
 		for _, delivery := range p.options.Deployed.Deliveries(part) {
 			switch {
 			case delivery.Dropped:
 			case len(delivery.Object.Parts) == 1 || (delivery.Object.Generated && !d.IsPatch()):
 				v.untouched[part] = true
 			default:
-				// Many overlays differ only in their namespace.
-				key := delivery.Object.Root.Digest(delivery.Object.Root.At("metadata", "namespace"))
-				if versions[key] == nil {
-					order = append(order, key)
-				}
-				versions[key] = append(versions[key], delivery)
+				changed = append(changed, delivery)
 			}
 		}
-		if order != nil && sources == nil {
+		if changed != nil && sources == nil {
 			sources = indexSources(d, p.options.Deployed)
 		}
-		for _, key := range order {
-			d.LendAsBuilt(versions[key][0].Object.Root, p.options.Schema, sources.has, func(built *value.Document) {
-				p.judgeObject(built, versions[key], sources, v)
+		for _, alike := range byVersion(changed) {
+			d.LendAsBuilt(alike[0].Object.Root, p.options.Schema, sources.has, func(built *value.Document) {
+				p.judgeObject(built, alike, sources, v)
 			})
 		}
 	}
+}
+
+// byVersion groups the objects that read alike. Many overlays differ only in their namespace.
+func byVersion(deliveries []deploy.Delivery) (groups [][]deploy.Delivery) {
+	if len(deliveries) == 1 {
+		return [][]deploy.Delivery{deliveries}
+	}
+	indexes := map[uint64]int{}
+	for _, delivery := range deliveries {
+		root := delivery.Object.Root
+		digest := root.Digest(root.At("metadata", "namespace"))
+		if i, isKnown := indexes[digest]; isKnown {
+			groups[i] = append(groups[i], delivery)
+		} else {
+			indexes[digest], groups = len(groups), append(groups, []deploy.Delivery{delivery})
+		}
+	}
+	return groups
 }
 
 // sourceFields leads from a built node to the field of the document that it is made of.

@@ -18,8 +18,12 @@ func (a *accumulation) transform(n *node) {
 	for _, labels := range items(k, "labels") {
 		a.setEntries(labels.Get("pairs"), a.labelFields(labels))
 	}
-	a.setEntries(k.Get("commonLabels"), a.config.fieldsOf("commonLabels", "templateLabels"))
-	a.setEntries(k.Get("commonAnnotations"), a.config.fieldsOf("commonAnnotations"))
+	if labels := k.Get("commonLabels"); labels != nil {
+		a.setEntries(labels, a.config.fieldsOf("commonLabels", "templateLabels"))
+	}
+	if annotations := k.Get("commonAnnotations"); annotations != nil {
+		a.setEntries(annotations, a.config.fieldsOf("commonAnnotations"))
+	}
 	a.applyPatches(n, "patchesJson6902")
 	for _, replicas := range items(k, "replicas") {
 		a.setReplicas(replicas)

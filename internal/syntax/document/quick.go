@@ -16,6 +16,7 @@ type quickReader struct {
 	unread     []text.Span
 	declined   bool
 	depth      int
+	anchors    map[string]*Node
 
 	nodes []Node  // those that are yet to be used
 	open  []*Node // the children of the collections that are being read
@@ -105,7 +106,8 @@ func (r *quickReader) nextLine() {
 // newNode takes nodes from a slab, since a document's live and go together.
 func (r *quickReader) newNode(kind Kind, indent int) *Node {
 	if len(r.nodes) == 0 {
-		const usualNodeSize, maxSlab = 16, 256
+		// Comments and blocks have none, so a guess from the size of the text is only made for a short way ahead.
+		const usualNodeSize, maxSlab = 16, 64
 		r.nodes = make([]Node, min(4+(len(r.source)-r.at)/usualNodeSize, maxSlab))
 	}
 	n := &r.nodes[0]
@@ -186,6 +188,20 @@ func (r *quickReader) startsMapping() bool {
 
 // value reads what follows a colon or a dash, and goes on to the next line with content.
 func (r *quickReader) value(column int, isEntry bool) *Node {
+	start := r.at
+	r.skipBlanks()
+	switch r.peek(0) {
+	case '&':
+		return r.anchored(column, isEntry)
+	case '*':
+		return r.alias(column)
+	}
+	r.at = start
+	return r.content(column, isEntry)
+}
+
+// content is a value after its anchor.
+func (r *quickReader) content(column int, isEntry bool) *Node {
 	start := r.at
 	if r.endsLine() {
 		r.nextLine()

@@ -31,6 +31,7 @@ func agrees(t interface{ Fatalf(string, ...any) }, source string, format Format)
 var usualYAML = []string{
 	"", "# c\n", "a: b", "a:\n", "a: b # c\n\n  # d\ne: 'f''g'\n", "a:\n- b\n-\n- c: d\n  e: 1.0\n-   f: on\n    g:\n    - ~\nh: \"i\\n\"\n",
 	"a: |\n  b\n\n    c\n     \n\nd: |- # e\n  f", "a: [b, \"c\", {d: e, f: []}]\ng: {}\n", "- --a=b\n- http://c:80/d#e\n- é: -1\n- \"f\": g\n",
+	"a: &a b\nc: *a # d\ne: &f\n  g: &h [i]\nj:\n  <<: *f\n  k: &a |\n    l\n", "- &a\n  b: &c 1\n- *a\n- d: &e\n  - *c\n",
 }
 
 func TestTheQuickReaderTakesUsualYAML(t *testing.T) {
@@ -42,7 +43,7 @@ func TestTheQuickReaderTakesUsualYAML(t *testing.T) {
 }
 
 func TestTheQuickReaderAgreesOnGeneratedText(t *testing.T) {
-	pieces := strings.Split("a,b c,1,null,yes,-,- ,- ,: ,: ,:,:\n,\n,\n,\n ,\n  ,\n  ,\n    , ,  ,#, #,|,|-,|\n  ,>,',\",\\,[,],{,},?,&a,*a,!,%,\t,---,...,<<,é", ",")
+	pieces := strings.Split("a,b c,1,null,yes,-,- ,- ,: ,: ,:,:\n,\n,\n,\n ,\n  ,\n  ,\n    , ,  ,#, #,|,|-,|\n  ,>,',\",\\,[,],{,},?,&a,&a ,*a,!,%,\t,---,...,<<,é", ",")
 	rapid.Check(t, func(t *rapid.T) {
 		for range 100 {
 			source := rapid.SampledFrom(usualYAML).Draw(t, "start")

@@ -2,6 +2,7 @@ package document
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"slices"
 )
 
@@ -209,22 +210,23 @@ var digestSeed = maphash.MakeSeed()
 
 // Digest is the same for two trees that read alike, within one run of the program. It leaves out one node, which may be nil.
 func (n *Node) Digest(except *Node) uint64 {
-	if n == nil {
-		return 0
-	}
-	var sum uint64
-	if n != except {
-		own := shape{n.Kind, n.Type, n.Style, n.Templated, n.Origin != nil && n.Origin.Replaces != nil}
-		sum = combine(maphash.Comparable(digestSeed, own), maphash.String(digestSeed, n.Value))
+	sum := maphash.Comparable(digestSeed, shape{n.Kind, n.Type, n.Style, n.Templated, n.Origin != nil && n.Origin.Replaces != nil})
+	if n.Value != "" {
+		sum = combine(sum, maphash.String(digestSeed, n.Value))
 	}
 	for _, child := range n.Children {
-		sum = combine(sum, child.Digest(except))
+		if child != except {
+			sum = combine(sum, child.Digest(except))
+		}
 	}
 	return sum
 }
 
+// combine depends on the order. It folds the two halves of a product, as wyhash does.
 func combine(first, second uint64) uint64 {
-	return maphash.Comparable(digestSeed, [2]uint64{first, second})
+	const goldenRatio = 0x9e3779b97f4a7c15
+	high, low := bits.Mul64(first^goldenRatio, second)
+	return high ^ low
 }
 
 type shape struct {

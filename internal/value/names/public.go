@@ -64,7 +64,12 @@ func IsSetting(value string) bool {
 	return setting().MatchString(value) && !strings.Contains(value, "://") && !HasToken(value)
 }
 
-// isAmong takes a plural for its singular.
 func isAmong(word, words string) bool {
-	return slices.ContainsFunc(strings.Fields(words), func(known string) bool { return word == known || word == known+"s" })
+	singular := strings.TrimSuffix(word, "s")
+	for known := range strings.FieldsSeq(words) {
+		if known == word || known == singular {
+			return true
+		}
+	}
+	return false
 }
