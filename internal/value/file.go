@@ -97,7 +97,8 @@ func (f *File) IsSecret() bool {
 // hasDocuments reports whether the file is read as a manifest, whatever a generator also makes of it.
 func (f *File) hasDocuments() bool {
 	if f.IsGenerated() {
-		return isYAMLName(f.Name)
+		// YAML would fold the lines of a PEM file that only has such a name.
+		return isYAMLName(f.Name) && !strings.HasPrefix(f.Text, "-----BEGIN ")
 	}
 	// A helper has pieces of documents, which only a rendering puts together.
 	isChartsOwn := f.Part == ChartTemplate || (f.Part == ChartFile && !f.Named)

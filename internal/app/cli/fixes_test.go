@@ -165,6 +165,12 @@ func TestNoFixHarmsAnyUse(t *testing.T) {
 			t.Error(output)
 		}
 	})
+	t.Run("a generator's PEM file stays PEM under a name of YAML", func(t *testing.T) {
+		output, _ := run(t, testkit.Files{"kustomization.yaml": "configMapGenerator: [{name: a, files: [ca.crt=ca.yaml]}]\n", "ca.yaml": unended}, "--fix")
+		if now, _ := os.ReadFile("ca.yaml"); string(now) != unended+"\n" {
+			t.Errorf("it is\n%s\n%s", now, output)
+		}
+	})
 	t.Run("a fix that a render proves is made", func(t *testing.T) {
 		template := configMap("a", quotedCA+"\n  b: {{ required `` .Values.b | quote }}")
 		if output, status := run(t, chart(template, values), "--fix"); status != exitClean || !strings.Contains(output, "values.yaml: fixed") {
