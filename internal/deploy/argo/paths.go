@@ -21,6 +21,9 @@ func hasPlaceholder(s string) bool { return strings.Contains(s, "{{") || strings
 
 var placeholder = text.Pattern(`\{\{[\w ./\[\]-]{1,60}\}\}`)
 
+// goPlaceholder is one that only a Go template fills, whichever files or elements the generator finds.
+var goPlaceholder = text.Pattern(`\{\{ *(\.\w|path\.segments\b)`)
+
 func placeholdersOf(name string) string {
 	return cmp.Or(strings.Join(placeholder().FindAllString(name, 3), " and "), "a placeholder")
 }
@@ -30,7 +33,7 @@ func (s *source) pathText(at *document.Node, name string, isOptional bool) (stri
 	isLeftOver := s.parameters != nil && hasPlaceholder(name)
 	switch {
 	case isLeftOver && isOptional:
-	case isLeftOver && !s.isUnsure:
+	case isLeftOver && (!s.isUnsure || (s.parameters.isUnsure && goPlaceholder().MatchString(name))):
 		s.out.Fail(deploy.Fault{
 			At: placeOf(at, s.at), Via: s.parameters.places(),
 			Problem: "the generator has no parameter for " + placeholdersOf(name) + " in this path",
