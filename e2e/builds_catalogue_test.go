@@ -184,7 +184,14 @@ var slips = []string{
 	`replacements: {«source: {kind: Gone}¦source: {name: kiln}¦source: {kind: Oven, fieldPath: spec.gone}», targets: [{select: {kind: Service}}]}`,
 	`replacements: {source: {kind: Oven}«, targets: [{select: {kind: Service}, fieldPaths: [spec.gone]}]¦, targets: [{fieldPaths: [a]}]¦»}`,
 	`configurations: gone.yaml`,
+	misshapen, misshapen,
 }
+
+// misshapen has a field of another shape than some transformer needs.
+const misshapen = `resources: ‹{apiVersion: «kiln.test/v1, kind: Oven¦kiln.test/v1, kind: Deployment¦kiln.test/v1, kind: Service¦v1, kind: Pod», metadata: {name: odd}, spec: {«` +
+	`template: text¦template: {metadata: {labels: [a], annotations: text}}¦selector: «text¦[a]¦{matchLabels: [a]}»¦containers: «text¦[text]¦[null]¦{image: {a: b}}¦[{image: [a]}]»¦` +
+	`values: {initContainers: «text¦[text]¦[[{image: kiln}]]¦[{image: {tag: v1}}]¦[{image: null}]»}¦imagePullSecrets: «text¦[text]¦[{name: {a: b}}]¦[{name: [[a]]}]»¦` +
+	`replicas: [1]¦home: {a: b}, picture: text, shelves: [{name: [a]}, text]»}}›«¦` + "\n" + images + "¦\ncommonLabels: {odd: one}¦\nreplicas: {name: odd, count: 1}»"
 
 const chartTemplate = `apiVersion: v1
 kind: ConfigMap

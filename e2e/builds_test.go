@@ -88,12 +88,12 @@ func compareBuilds(out *deploy.Output, other outcome) (result, difference string
 	}
 	all := maps.Clone(ours)
 	maps.Copy(all, theirs)
-	result = sameObjects
+	var breaks []string
 	for _, field := range slices.Sorted(maps.Keys(all)) {
 		switch {
 		case ours[field] == theirs[field]:
 		case strings.ReplaceAll(ours[field], `\n`, "") == strings.ReplaceAll(theirs[field], `\n`, ""):
-			result = sameButBreaks
+			breaks = append(breaks, field)
 		case strings.Count(difference, "\n") < 4:
 			difference += fmt.Sprintf("%s is %.200s, and should be %.200s\n", field, ours[field], theirs[field])
 		}
@@ -101,7 +101,10 @@ func compareBuilds(out *deploy.Output, other outcome) (result, difference string
 	if difference != "" {
 		return disagree, difference
 	}
-	return result, ""
+	if breaks != nil {
+		return sameButBreaks, "the line breaks differ in " + strings.Join(breaks, ", ")
+	}
+	return sameObjects, ""
 }
 
 // asKustomized is what the rules take a scalar for in a build that kustomize has written anew.
@@ -282,8 +285,11 @@ func compareRepository(sh shell) census {
 			// The product reads the files of KSOPS, which kustomize cannot do without their key.
 			result = hasGap
 		}
-		if result == disagree {
+		switch result {
+		case disagree:
 			sh.t.Errorf("%s: %s", file, difference)
+		case sameButBreaks:
+			sh.t.Logf("%s: %s", file, difference)
 		}
 		counts[result]++
 	}

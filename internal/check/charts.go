@@ -24,8 +24,8 @@ type ChartMemory = repo.Memo[string, *sourcemap.Memory]
 
 // charts is what the renderings say of each file, by its path.
 type charts struct {
-	mapped   map[string][]engine.Diagnostic
-	failures map[string]error
+	mapped, mended map[string][]engine.Diagnostic
+	failures       map[string]error
 }
 
 // renderCharts renders those that read a file of the scope, and adds their counts and gaps to a result.
@@ -49,7 +49,7 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 		}
 		rendered[i] = sourcemap.Check(ctx, request)
 	})
-	all := &charts{mapped: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
+	all := &charts{mapped: map[string][]engine.Diagnostic{}, mended: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
 	rendered = slices.DeleteFunc(rendered, func(chart *sourcemap.Result) bool { return chart == nil })
 	for _, d := range r.unreadByAll(rendered) {
 		all.add(d)
@@ -59,6 +59,9 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 		result.Probed += chart.Probed
 		result.Gaps = append(result.Gaps, chart.Gaps...)
 		maps.Copy(all.failures, chart.Failures)
+		for _, d := range chart.Mended {
+			all.mended[d.File] = append(all.mended[d.File], d)
+		}
 		for _, d := range chart.Diagnostics {
 			if d.Edit != nil && r.isSharedTemplate(d.File) {
 				d.Refuse(errSharedTemplate)

@@ -140,6 +140,7 @@ func (r *run) checkFile(f *File, charts *charts) {
 	options.Schema, options.Severities = r.schema(f.Path), r.state.Settings.Severities(f.Path)
 	options.Fix, options.Repair, options.Hidden = r.fix, r.repairs[f.Path], r.hidden[f.Path]
 	options.Deployed, options.Mapped, options.Prove = r.repository.File(f.Path), charts.mapped[f.Path], r.prover(f.Path)
+	options.Mended = charts.mended[f.Path]
 	options.LacksChart = r.releases().lackChart[f.Path]
 	options.StringDefault = func(span text.Span, keys []string) (deploy.Place, bool) {
 		return helm.StringDefault(r.repository, deploy.Place{Path: f.Path, Span: span}, keys)

@@ -15,7 +15,9 @@ type Output struct {
 	Dropped []*Object
 	// Faults fail the deployer's own build.
 	Faults []Fault
-	Gaps   []Gap
+	// Ignored are the fields that the deployer drops before it builds, and that were meant to do something.
+	Ignored []Fault
+	Gaps    []Gap
 	// Selectors are the entries that pick objects to change.
 	Selectors []Selector
 	// Unapplied leads from the start of a document to a failure that hides what the build makes of it.
@@ -40,6 +42,8 @@ type Fault struct {
 	Excuse string
 	// IfDeployed says that it counts only in a unit that some deployer is known to build.
 	IfDeployed bool
+	// IsFallback says that a rule on fields may report the same line, and then says more.
+	IsFallback bool
 }
 
 // Selector is an entry that picks the objects to change, such as a patch's target.
@@ -72,6 +76,7 @@ func (out *Output) Include(other *Output) {
 	out.Objects = append(out.Objects, other.Objects...)
 	out.Dropped = append(out.Dropped, other.Dropped...)
 	out.Faults = append(out.Faults, other.Faults...)
+	out.Ignored = append(out.Ignored, other.Ignored...)
 	out.Gaps = append(out.Gaps, other.Gaps...)
 	out.Selectors = append(out.Selectors, other.Selectors...)
 	for start, failure := range other.Unapplied {

@@ -17,8 +17,10 @@ type Release struct {
 	Values []Values
 	// Open says that it gets more values than can be known.
 	Open bool
-	// PostRendered says that the deployer changes what the chart renders, in a step that is not run here.
+	// PostRendered says that the deployer changes what the chart renders.
 	PostRendered bool
+	// PostRenderers are those of the changes that are known: kustomizations with inline patches and images, in order.
+	PostRenderers []*document.Node
 	// Installed says that a deployer installs it with just these values, so that a chart which fails with them is a fault.
 	Installed bool
 	// At is what names it, if a file does.

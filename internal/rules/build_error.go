@@ -9,7 +9,7 @@ var BuildError = &Rule{
 	Why: "The deployment tool stops at the error and applies nothing from that build, which you only see after the merge. Common " +
 		"causes are a path that does not exist, a duplicate object, a patch for a missing object or field, and a chart that " +
 		"fails with a release's values.",
-	Cases: []*Case{BuildFails},
+	Cases: []*Case{BuildFails, droppedFromBuild},
 	Silent: "A path that git ignores, that is in a submodule or another repository, or that has a placeholder. A patch whose target " +
 		"may be in something that was not read, such as a remote base.",
 	Example: Example{
@@ -28,11 +28,23 @@ var BuildFails = &Case{
 	Remedy:      "{remedy}",
 }
 
+var droppedFromBuild = &Case{
+	Severity: Warning, When: "a misspelled field of the kustomization that Flux's `path` points to",
+	Headline:    BuildFails.Headline,
+	Consequence: "Flux silently builds without it, and kustomize build rejects it",
+	Remedy:      BuildFails.Remedy,
+}
+
 func checkBuild(b *deploy.Build) (all []Built) {
-	for _, fault := range b.Output().Faults {
-		if !b.Doubts(fault) {
-			all = append(all, Built{Case: BuildFails, At: fault.At, Via: fault.Via, Basis: fault.Problem, Words: Words{"problem": fault.Problem, "remedy": fault.Remedy}})
+	add := func(c *Case, faults []deploy.Fault) {
+		for _, fault := range faults {
+			if !b.Doubts(fault) {
+				words := Words{"problem": fault.Problem, "remedy": fault.Remedy}
+				all = append(all, Built{Case: c, At: fault.At, Via: fault.Via, Basis: fault.Problem, Words: words, IsFallback: fault.IsFallback})
+			}
 		}
 	}
+	add(BuildFails, b.Output().Faults)
+	add(droppedFromBuild, b.Output().Ignored)
 	return all
 }

@@ -20,6 +20,8 @@ type Built struct {
 	Via      []deploy.Place
 	// Basis is what it rests on. If that changes, the finding is a new one.
 	Basis string
+	// IsFallback says that it gives way to another rule's error or warning on the same field.
+	IsFallback bool
 
 	// The rest is filled in. Units name the builds that have it.
 	Rule  *Rule

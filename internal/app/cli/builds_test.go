@@ -145,6 +145,30 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 			testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), "app/kustomization.yaml": "resources: [pod.yaml, map.yaml]\nimages: [{name: app, newTag: 1.10}]\n"},
 			"app/kustomization.yaml:2 value-type", `"fix": "unsafe"`,
 		},
+		"a field that Flux drops": {
+			testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), "app/kustomization.yaml": "resources: [pod.yaml, map.yaml]\nnamespaces: a\n"},
+			"app/kustomization.yaml:2 build-error", "Flux silently builds without it",
+		},
+		"the same where kustomize reads it too": {
+			testkit.Files{
+				"sync.yaml": testkit.Sync("app", "path: ./app"), "app/kustomization.yaml": "resources: [pod.yaml, map.yaml]\nnamespaces: a\n",
+				"prod.yaml": testkit.Sync("prod", "path: ./prod"), "prod/kustomization.yaml": "resources: [../app]\n",
+			},
+			"app/kustomization.yaml:2 build-error", `"severity": "error"`,
+		},
+		"one in the Kustomization itself": {
+			testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app\n  images: [{name: app, newTga: v1}]")}, "sync.yaml:8 key-dropped", "",
+		},
+		"an image that is a mapping": {
+			testkit.Files{
+				"app/kustomization.yaml": "resources: [pod.yaml, map.yaml, a.yaml]\nimages: [{name: app, newTag: v1}]\n",
+				"app/a.yaml":             helmRelease("a", ", values: {containers: [{image: {tag: v1}}]}"),
+			},
+			"app/a.yaml:4 build-error", "cannot apply images",
+		},
+		"a shape that a rule reports too": {
+			listing("a.yaml", testkit.Object("ServiceAccount", "a", "imagePullSecrets: [login]")), "app/a.yaml:5 value-type", "",
+		},
 		"a path of an artifact":                 {testkit.Files{"sync.yaml": strings.Replace(testkit.Sync("app", "path: ./gone"), "GitRepository", "OCIRepository", 1)}, "", "is not in this repository"},
 		"a listed file that the source ignores": {testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./app"), ".sourceignore": "pod.yaml\n"}, "app/kustomization.yaml:2 build-error", ".sourceignore"},
 
@@ -165,6 +189,49 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 			found, report := failuresOf(t, files)
 			if strings.Join(found, ", ") != c.finds || !strings.Contains(report, c.says) || strings.Contains(report, "73190482") {
 				t.Errorf("finds %q, and not %q with %q:\n%s", found, c.finds, c.says, report)
+			}
+		})
+	}
+}
+
+func TestPostRenderers(t *testing.T) {
+	const (
+		container = "/spec/containers/0/"
+		number    = "env: [{name: PORT, value: 80}]"
+		above     = "resources: {requests: {cpu: 2}, limits: {cpu: 1}}"
+	)
+	operation := func(op string) string { return "patches: [{target: {kind: Pod}, patch: '- {" + op + "}'}]" }
+	strategic := func(fields string) string {
+		return "patches: [{patch: '{apiVersion: v1, kind: Pod, metadata: {name: app}, " + fields + "}'}]"
+	}
+	for name, c := range map[string]struct{ field, renderer, finds string }{
+		"a value that is replaced":       {number, operation("op: replace, path: " + container + "env/0/value, value: a"), ""},
+		"one that an action prints":      {"env: [{name: PORT, value: {{ add 79 1 }} }]", operation("op: replace, path: " + container + "env/0/value, value: a"), ""},
+		"the same by a merge":            {number, strategic("spec: {containers: [{name: app, env: [{name: PORT, value: a}]}]}"), ""},
+		"an object that is deleted":      {number, strategic("$patch: delete"), ""},
+		"a key that is removed":          {"imagePulPolicy: Always", operation("op: remove, path: " + container + "imagePulPolicy"), ""},
+		"a limit that is raised":         {above, operation("op: replace, path: " + container + "resources/limits/cpu, value: 4"), ""},
+		"a field that is added":          {"ports: [{name: web}]", operation("op: add, path: " + container + "ports/0/containerPort, value: 80"), ""},
+		"a patch that cannot be applied": {number, operation("op: remove, path: /gone"), ""},
+
+		"a value that is left": {number, operation("op: add, path: " + container + "tty, value: true"), "value-type"},
+		"a key that is left":   {"imagePulPolicy: Always", strategic("spec: {hostname: a}"), "key-dropped"},
+		"a limit that is left": {above, "images: [{name: app, newTag: v2}]", "value-refused"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			release := func(rest string) testkit.Files {
+				spec := "{interval: 1h, chart: {spec: {chart: ./kiln, sourceRef: {kind: GitRepository, name: flux-system}}}" + rest + "}"
+				return testkit.Files{
+					"kiln/Chart.yaml": testkit.ChartMetadata, "kiln/templates/a.yaml": pod(c.field) + "# {{ .Release.Name }}\n",
+					"kustomization.yaml": "resources: [release.yaml]\n", "release.yaml": strings.Replace(fluxObject("helm", "HelmRelease", "app", spec), "/v1", "/v2", 1),
+				}
+			}
+			if found, report := failuresOf(t, release("")); len(found) != 1 {
+				t.Fatalf("with no post-renderer:\n%s", report)
+			}
+			found, report := failuresOf(t, release(", postRenderers: [{kustomize: {"+c.renderer+"}}]"))
+			if got := strings.Join(found, ", "); (got == "") != (c.finds == "") || !strings.HasSuffix(got, c.finds) {
+				t.Error(report)
 			}
 		})
 	}

@@ -37,6 +37,8 @@ type Options struct {
 	Substituted   func() *deploy.Variables
 	// Mapped are the diagnostics of charts whose cause is in this file.
 	Mapped []Diagnostic
+	// Mended are those that post-renderers patch away wherever they show.
+	Mended []Diagnostic
 	// LacksChart says that the file has values for a chart that is not at hand, which may need its ignore comments.
 	LacksChart bool
 	// Piped says that the text is what some tool has printed.

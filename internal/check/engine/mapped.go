@@ -30,6 +30,14 @@ func (p *pass) markRaised(found []rules.Finding) {
 	}
 }
 
+// isMended reports whether a finding in a template's own text is one that no release deploys.
+func (p *pass) isMended(f rules.Finding) bool {
+	return slices.ContainsFunc(p.options.Mended, func(mended Diagnostic) bool {
+		span, _ := locate(f)
+		return mended.Key.Rule == f.Rule.Name && mended.Span.Overlaps(span)
+	})
+}
+
 // silenceMapped honours the comments of a document and of the YAML in its strings, for the mapped findings at their keys and values.
 func (p *pass) silenceMapped(top *value.Document, scopes scopes) {
 	if len(p.options.Mapped) == 0 || !hasIgnoreComment(top.Source()) {

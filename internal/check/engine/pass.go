@@ -91,7 +91,8 @@ func (p *pass) newRun(judge rules.Judge) *rules.Pass {
 func (p *pass) check(top *value.Document) bool {
 	judge := &redact.Judge{}
 	run := p.newRun(judge)
-	found := append(p.asBuilt(run.Run(allRules, top), top), p.takeWhole(top, judge)...)
+	found := slices.DeleteFunc(p.asBuilt(run.Run(allRules, top), top), p.isMended)
+	found = append(found, p.takeWhole(top, found, judge)...)
 	for _, reason := range run.Gaps {
 		p.addGap(deploy.Gap{Reason: reason})
 	}

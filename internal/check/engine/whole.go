@@ -12,8 +12,8 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
-// takeWhole gives the findings whose place is a field of a document.
-func (p *pass) takeWhole(top *value.Document, judge *redact.Judge) (found []rules.Finding) {
+// takeWhole gives the findings whose place is a field of a document. others are those of the rules on fields.
+func (p *pass) takeWhole(top *value.Document, others []rules.Finding, judge *redact.Judge) (found []rules.Finding) {
 	isHere := func(w rules.Built) bool { return w.At.Span.Start >= top.Span.Start && w.At.Span.Start < top.Span.End }
 	if !slices.ContainsFunc(p.whole, isHere) {
 		return nil
@@ -40,6 +40,9 @@ func (p *pass) takeWhole(top *value.Document, judge *redact.Judge) (found []rule
 			return false
 		}
 		f, d := at.field, at.field.Doc
+		if w.IsFallback && slices.ContainsFunc(others, func(other rules.Finding) bool { return other.Field == f && other.Case.Severity > rules.Note }) {
+			return true
+		}
 		next := rules.Finding{Rule: w.Rule, Case: w.Case, Via: w.Via, Basis: w.Basis, Units: w.Units, Field: f, In: f.Value, Layers: d.Layers()}
 		next.Words = wordsOf(w, f.Value != nil && judge.Shows(f.Value))
 		if at.isKey {

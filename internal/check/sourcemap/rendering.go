@@ -29,17 +29,27 @@ type sighting struct {
 var errRendered = errors.New("rendered output cannot be edited")
 
 // runRules checks some rendered templates as one unit.
-func (m *mapper) runRules(all []*helm.Rendered) (sightings []sighting) {
+func (m *mapper) runRules(all []*helm.Rendered) []sighting {
+	rendering := m.open(all)
+	rendering.Add(rendering.Rendering())
+	if m.Memory != nil || m.outputs == nil {
+		m.outputs = append(m.outputs, rendering.Builds[0].Output())
+	}
+	return m.runRulesIn(rendering, all)
+}
+
+// open makes a file of each rendered template.
+func (m *mapper) open(all []*helm.Rendered) *deploy.Repository {
 	texts := map[string]string{}
 	for _, r := range all {
 		texts[r.Template] = r.Text
 	}
 	rendering := deploy.Open(repo.Texts(texts), m.parsed)
 	rendering.CRDs = m.Schema.CRDs
-	rendering.Add(rendering.Rendering())
-	if m.Memory != nil || m.outputs == nil {
-		m.outputs = append(m.outputs, rendering.Builds[0].Output())
-	}
+	return rendering
+}
+
+func (m *mapper) runRulesIn(rendering *deploy.Repository, all []*helm.Rendered) (sightings []sighting) {
 	for _, r := range all {
 		if strings.TrimSpace(r.Text) == "" || (m.focus != nil && !r.Ran(m.focus)) {
 			continue
@@ -92,10 +102,7 @@ func (s sighting) isInGap(all []*helm.Rendered) bool {
 }
 
 func (m *mapper) checkRelease(r *release) {
-	for _, s := range r.sightings {
-		if r.PostRendered && s.Key.Rule == rules.KeyMissing.Name {
-			continue // a patch may add the key, or change the reference
-		}
+	for _, s := range m.afterPostRenderers(r) {
 		f, origin := m.inTemplate(s)
 		if r.awaitsValues() && m.awaitsValue(s, origin, r) {
 			if s.Key.Rule == rules.ParseError.Name && len(m.releases) == 1 {

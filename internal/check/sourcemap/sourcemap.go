@@ -44,6 +44,8 @@ type Request struct {
 type Result struct {
 	// Diagnostics have the File, the Span and the Edit of their cause.
 	Diagnostics []engine.Diagnostic
+	// Mended would be among them, but for the post-renderers.
+	Mended []engine.Diagnostic
 	// Failures has each template of the chart itself: why it did not render, or nil if some release rendered it.
 	Failures map[string]error
 	Probed   int
@@ -183,6 +185,7 @@ func (m *mapper) check(ctx context.Context) error {
 		m.checkRelease(r)
 		m.checkInstall(r)
 	}
+	m.Mended = slices.DeleteFunc(m.Mended, m.isReported)
 	if m.focus == nil && ctx.Err() == nil {
 		m.checkValues()
 	}

@@ -143,6 +143,9 @@ func (s syncBuilder) afterKustomize(b *deploy.Build) {
 	b.Rewrites = s.repository.KustomizationIn(s.folder)
 	b.Layout = fmt.Sprint(s.folder, s.source.ignoreText)
 	b.Then(func(out *deploy.Output) {
+		out.Ignored = s.graph.Misspelt(s.folder)
+		// What such a field was to add is not missed a second time.
+		out.Partial = out.Partial || out.Ignored != nil
 		for _, in := range b.Inputs {
 			if in.By != nil && s.source.excludes(in.Path) {
 				out.Fail(deploy.Fault{At: in.Entry, Problem: "the Flux source excludes " + in.Path, Remedy: "remove it from .sourceignore or the source's spec.ignore"})

@@ -23,6 +23,11 @@ func (f *finder) releaseUnits(o *deploy.Object, in *deploy.Build) []deploy.Unit 
 	release.Name = cmp.Or(spec.Get("releaseName").Text(), strings.TrimPrefix(spec.Get("targetNamespace").Text()+"-"+o.Name(), "-"))
 	release.SkipsSchema = cmp.Or(spec.At("upgrade", "disableSchemaValidation"), spec.At("install", "disableSchemaValidation")).IsTrue()
 	release.PostRendered = len(spec.Get("postRenderers").Items()) > 0
+	for _, renderer := range spec.Get("postRenderers").Items() {
+		if k := renderer.Get("kustomize"); k.Is(document.Mapping) {
+			release.PostRenderers = append(release.PostRenderers, k)
+		}
+	}
 	if kind := reference.Get("kind").Text(); kind == "HelmRepository" || kind == "OCIRepository" {
 		release.Remote = f.remoteChart(reference, chart)
 	} else if !f.findChart(&release, reference, chart, &unit) {

@@ -23,6 +23,8 @@ type accumulation struct {
 	config     config
 	components int
 	isTooLarge bool
+	// misfits are the nodes that a transformer has failed on.
+	misfits map[deploy.Place]bool
 	// bases stay at hand for other builds while this one is.
 	bases []*accumulation
 	// namespace is that of the nearest kustomization that has one.

@@ -15,6 +15,7 @@ func (a *accumulation) setImage(entry *document.Node) {
 	pattern, err := regexp.Compile("^" + name + `(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?$`)
 	selector := deploy.Selector{What: "an entry of images"}
 	var others []string
+	var r *resource
 	change := func(image *document.Node) *document.Node {
 		if !image.Is(document.Scalar) {
 			return image
@@ -24,13 +25,14 @@ func (a *accumulation) setImage(entry *document.Node) {
 			return image
 		}
 		selector.IsUsed = true
-		return image.Rewritten(parseImage(image.Value).with(entry).String(), document.String, entry)
+		return r.rewritten(image, parseImage(image.Value).with(entry).String(), entry)
 	}
-	specs := a.config.fieldsOf("images")
+	specs, set := a.config.fieldsOf("images"), update{"apply images", scalars, change}
 	for i := range a.resources {
-		if r := &a.resources[i]; r.id.kind != "CustomResourceDefinition" {
-			r.set(withContainerImages(r.Root, change))
-			r.update(specs, change)
+		r = &a.resources[i]
+		if r.id.kind != "CustomResourceDefinition" {
+			r.set(withContainerImages(r.Root, visit{a, r, fieldSpec{path: "image"}, set}))
+			a.update(r, specs, set)
 		}
 	}
 	a.noteSelector(entry, selector, func() string {
@@ -42,12 +44,18 @@ func (a *accumulation) setImage(entry *document.Node) {
 }
 
 // withContainerImages changes the image of each item of a list named containers or initContainers, at any depth.
-func withContainerImages(n *document.Node, change func(*document.Node) *document.Node) *document.Node {
+func withContainerImages(n *document.Node, image visit) *document.Node {
 	return n.MapChildren(func(i int, child *document.Node) *document.Node {
-		child = withContainerImages(child, change)
+		child = withContainerImages(child, image)
 		isValue := n.Kind == document.Mapping && i%2 == 1
 		if isValue && child.Kind == document.Sequence && (n.Children[i-1].Value == "containers" || n.Children[i-1].Value == "initContainers") {
-			return fieldSpec{path: "image"}.update(child, change)
+			return child.MapChildren(func(_ int, container *document.Node) *document.Node {
+				if container.Kind == document.Sequence {
+					image.misfit(nil, container, kindNames[document.Mapping])
+					return container
+				}
+				return image.from(container)
+			})
 		}
 		return child
 	})

@@ -14,15 +14,19 @@ import (
 const directiveKey = "$patch"
 
 // merger keeps the first fault of one patch.
-type merger struct{ fault *deploy.Fault }
+type merger struct {
+	fault    *deploy.Fault
+	untagged []*document.Node
+}
 
 // mergeObject gives nil for an object that the patch deletes.
-func mergeObject(object, patch *document.Node) (*document.Node, *deploy.Fault) {
+func mergeObject(r *resource, patch *document.Node) (*document.Node, *deploy.Fault) {
+	object := r.Root
 	// kustomize makes the replacement of a whole object, and then keeps the old one.
 	if patch.Get(directiveKey).Text() == "replace" {
 		return object, nil
 	}
-	var m merger
+	m := merger{untagged: r.untagged}
 	merged := m.merge(object, patch, schema.Builtin(object.Get("apiVersion").Text(), object.Get("kind").Text()))
 	return merged, m.fault
 }
@@ -56,6 +60,10 @@ func (m *merger) merge(old, patch *document.Node, shape schema.Shape) *document.
 		return m.mergeMapping(old, patch, shape)
 	case document.Sequence:
 		return m.mergeSequence(old, patch, shape)
+	}
+	// kustomize sets each field anew, and takes one with no type for a string.
+	if old != nil && old.Type != document.String && slices.Contains(m.untagged, old) {
+		old = quoted(old)
 	}
 	return mergeScalar(old, patch)
 }

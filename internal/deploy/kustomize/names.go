@@ -24,14 +24,14 @@ func (a *accumulation) followNames() {
 			}
 		}
 	}
-	if len(byFormerName) == 0 {
-		return
-	}
+	v := &visit{in: a, update: update{purpose: "follow a reference", takes: anyKind}}
 	for i := range a.resources {
 		r := &a.resources[i]
 		root := r.Root
+		v.of, v.change = r, referrer{r, v, byFormerName, moved}.follow
 		for _, spec := range a.config.referencesIn(r.original().gvk) {
-			root = spec.update(root, referrer{r, spec, byFormerName, moved, &a.Output}.follow)
+			v.fieldSpec = spec
+			root = v.from(root)
 		}
 		r.set(root)
 	}
@@ -40,11 +40,10 @@ func (a *accumulation) followNames() {
 // referrer is an object with one of its fields that name others.
 type referrer struct {
 	*resource
-	spec         fieldSpec
+	field        *visit
 	byFormerName map[string][]resource
 	// moved has the present namespaces of the objects that were first in one.
 	moved map[string]map[string]bool
-	out   *deploy.Output
 }
 
 // follow takes a name, a mapping with a name and perhaps a namespace, or a list of either.
@@ -52,11 +51,19 @@ func (r referrer) follow(n *document.Node) *document.Node {
 	switch {
 	case n.IsAbsent():
 	case n.Kind == document.Sequence:
-		return n.MapChildren(func(_ int, item *document.Node) *document.Node { return r.follow(item) })
+		return n.MapChildren(func(_ int, item *document.Node) *document.Node {
+			if item.Kind == document.Sequence {
+				r.field.misfit(nil, item, "a name")
+				return item
+			}
+			return r.follow(item)
+		})
 	case n.Kind == document.Scalar:
 		if meant := r.meantBy(n, nil); meant != nil {
 			return renamed(n, meant)
 		}
+	case n.Key("name") == nil:
+		r.field.misfit(nil, n, "a name, or a mapping with one")
 	default:
 		if meant := r.meantBy(n.Get("name"), n.Get("namespace")); meant != nil {
 			n = n.With("name", renamed(n.Get("name"), meant))
@@ -98,7 +105,7 @@ func (r referrer) meantBy(name, namespace *document.Node) *resource {
 		return nil
 	}
 	if i := slices.IndexFunc(candidates, func(c resource) bool { return c.id.name != candidates[0].id.name }); i >= 0 {
-		r.out.Fail(deploy.Fault{
+		r.field.in.Fail(deploy.Fault{
 			At: deploy.At(name), Via: []deploy.Place{candidates[0].Place(), candidates[i].Place()},
 			Problem: "several objects originally had this name, so kustomize cannot tell which is meant", Remedy: "use the current name of one of them",
 		})
@@ -110,13 +117,13 @@ func (r referrer) mayMean(other resource) bool {
 	wasOf := func(kind gvk) bool {
 		return slices.ContainsFunc(other.former, func(had id) bool { return kind.takes(had.gvk) })
 	}
-	if role := r.Root.Get("roleRef"); strings.HasSuffix(r.spec.path, "roleRef/name") && role.Get("apiGroup") != nil {
+	if role := r.Root.Get("roleRef"); strings.HasSuffix(r.field.path, "roleRef/name") && role.Get("apiGroup") != nil {
 		if !wasOf(gvk{group: role.Get("apiGroup").Text(), kind: role.Get("kind").Text()}) {
 			return false
 		}
 	}
 	isNear := r.id.namespace == noNamespace || other.id.namespace == noNamespace || other.id.namespace == r.id.namespace
-	return wasOf(r.spec.referred) && (isNear || (other.id.kind == "ServiceAccount" && r.bindsAccountIn(other.Namespace())))
+	return wasOf(r.field.referred) && (isNear || (other.id.kind == "ServiceAccount" && r.bindsAccountIn(other.Namespace())))
 }
 
 func (r referrer) bindsAccountIn(namespace string) bool {

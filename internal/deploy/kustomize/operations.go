@@ -48,6 +48,7 @@ func (a *accumulation) applyOperations(r *resource, patch deploy.Part, remembers
 		}
 		root = changed
 	}
+	r.untagged = nil
 	r.set(withText(root.MapScalars(speltNull), "annotations"), patch)
 }
 

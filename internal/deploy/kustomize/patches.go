@@ -172,7 +172,7 @@ func (a *accumulation) namedBy(patch *deploy.Object, entry *document.Node) (inde
 
 func (a *accumulation) mergeInto(i int, patch deploy.Part) {
 	r, options := &a.resources[i], patch.Entry.Get("options")
-	root, fault := mergeObject(r.Root, patch.Root)
+	root, fault := mergeObject(r, patch.Root)
 	if fault != nil {
 		fault.Via = append(fault.Via, deploy.At(patch.Entry), r.Place())
 		a.Fail(*fault)

@@ -60,7 +60,10 @@ func (a *accumulation) failReplacement(at *document.Node, problem string) {
 // sourceOf is the value that a replacement copies, or nil, with the parts of its object.
 func (a *accumulation) sourceOf(replacement *document.Node) (*document.Node, []deploy.Part) {
 	if given := replacement.Get("sourceValue"); given != nil {
-		return given, nil
+		// kustomize keeps only its text.
+		plain := document.NewPlain(given.Value, given)
+		plain.Templated = given.Templated
+		return plain, nil
 	}
 	source := replacement.Get("source")
 	kind, name, namespace := gvkOf(source), source.Get("name").Text(), source.Get("namespace").Text()
@@ -114,7 +117,7 @@ func (a *accumulation) replace(target, content *document.Node, sources []deploy.
 			continue
 		}
 		for _, path := range paths {
-			w := writer{target: target, content: content, creates: target.At("options", "create").IsTrue()}
+			w := writer{in: r, target: target, content: content, creates: target.At("options", "create").IsTrue()}
 			root := w.write(r.Root, fieldPathOf(path))
 			switch {
 			case w.entersText || exceeds(root, maxCopied):
@@ -185,6 +188,7 @@ func (s step) first(n *document.Node) *document.Node {
 
 // writer puts a value in each field that a path leads to.
 type writer struct {
+	in              *resource
 	target, content *document.Node
 	creates         bool
 	written         int
@@ -261,8 +265,9 @@ func (w *writer) replacing(old *document.Node) *document.Node {
 	}
 	plain := document.NewPlain(content, w.content)
 	read := plain.Type
+	isUntagged := old == nil || slices.Contains(w.in.untagged, old)
 	switch {
-	case old == nil || isCreated(old):
+	case isUntagged:
 	case isText(old):
 		read = document.String
 	case !w.content.Templated && (old.Type != read || isText(plain)):
@@ -272,21 +277,16 @@ func (w *writer) replacing(old *document.Node) *document.Node {
 	if replaced.Kind != document.Scalar {
 		replaced = plain.Replacing(old, w.target)
 	}
-	if content == replaced.Value && read == replaced.Type {
-		return replaced
+	if content != replaced.Value || read != replaced.Type {
+		replaced = replaced.Rewritten(content, read)
 	}
-	return replaced.Rewritten(content, read)
+	if isUntagged {
+		w.in.untag(replaced)
+	}
+	return replaced
 }
 
 // isText reports whether kustomize takes a scalar for a string.
 func isText(n *document.Node) bool {
 	return n.IsOldBoolean() || (n.Type == document.String && n.Kustomized() == n.Value)
-}
-
-// isCreated reports whether an earlier replacement has made a field, which then has no type to keep.
-func isCreated(n *document.Node) bool {
-	for n.IsRewritten() {
-		n = n.Origin.Replaces
-	}
-	return n.Origin != nil && n.Origin.Replaces == nil && n.Origin.Via != nil
 }

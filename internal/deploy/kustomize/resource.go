@@ -64,6 +64,8 @@ type resource struct {
 	// former are the ids that it has had, the first first.
 	former             []id
 	prefixes, suffixes []string
+	// untagged are the plain scalars that a step has written with no type. Each gets the one that YAML reads in its last text.
+	untagged []*document.Node
 	// entry lists it in the kustomization at hand.
 	entry               *document.Node
 	needsHash, fromHelm bool
@@ -81,6 +83,17 @@ func (r *resource) set(root *document.Node, parts ...deploy.Part) {
 
 // remember notes the id before a step that may change it.
 func (r *resource) remember() { r.former = append(slices.Clip(r.former), r.id) }
+
+func (r *resource) untag(n *document.Node) { r.untagged = append(slices.Clip(r.untagged), n) }
+
+// rewritten is a scalar with the text that an entry gives it. kustomize keeps its style, and not its type.
+func (r *resource) rewritten(n *document.Node, text string, entry *document.Node) *document.Node {
+	n = n.Rewritten(text, document.String, entry)
+	if n.Style == document.Plain {
+		r.untag(n)
+	}
+	return n
+}
 
 func (r *resource) original() id {
 	if len(r.former) > 0 {

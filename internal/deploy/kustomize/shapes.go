@@ -124,16 +124,14 @@ func (s *shape) nearest(key *document.Node) string {
 }
 
 // Decoded is a kustomization as a deployer reads it that refuses less than kustomize: a number or a boolean is taken for a string,
-// so that 1.10 becomes 1.1, and a field that is not known is dropped. A misspelt one stays, since its work is then not done.
+// so that 1.10 becomes 1.1, and a field that is not known is dropped.
 func Decoded(kustomization *document.Node) *document.Node {
 	return kustomizationShape.mapped(kustomization, func(s *shape, n *document.Node) *document.Node {
 		if s == aString && n.Kind == document.Scalar && n.Type != document.String {
 			return n.Rewritten(printed(n), document.String)
 		}
-		for key := range n.Pairs() {
-			if _, isKnown := s.of(key.Value); !isKnown && s.nearest(key) == "" {
-				n = n.With(key.Value, nil)
-			}
+		for _, key := range s.unknownKeys(n) {
+			n = n.With(key.Value, nil)
 		}
 		return n
 	})
@@ -154,7 +152,9 @@ func (a *accumulation) checkShape(kustomization *document.Node) {
 	kustomizationShape.mapped(kustomization, func(s *shape, n *document.Node) *document.Node {
 		switch fits := n.Kind == s.kind && (n.Kind != document.Scalar || n.Type == s.scalar); {
 		case fits:
-			a.checkKeys(s, n)
+			for _, key := range s.unknownKeys(n) {
+				a.Fail(s.unknownField(key))
+			}
 		case s == aString || n.Templated:
 			// The rule on types reports it, or else the step that reads it.
 			a.Partial = true
@@ -169,15 +169,36 @@ func (a *accumulation) checkShape(kustomization *document.Node) {
 	})
 }
 
-func (a *accumulation) checkKeys(s *shape, mapping *document.Node) {
+// unknownKeys lists those of a mapping that the shape lacks.
+func (s *shape) unknownKeys(mapping *document.Node) (keys []*document.Node) {
 	for key := range mapping.Pairs() {
-		if _, isKnown := s.of(key.Value); isKnown {
-			continue
+		if _, isKnown := s.of(key.Value); !isKnown {
+			keys = append(keys, key)
 		}
-		fault := deploy.Fault{At: deploy.At(key), Problem: "this is not a valid kustomization field here", Remedy: "remove it, or move it to where it belongs"}
-		if nearest := s.nearest(key); nearest != "" {
-			fault.Remedy = "write " + nearest
-		}
-		a.Fail(fault)
 	}
+	return keys
+}
+
+func (s *shape) unknownField(key *document.Node) deploy.Fault {
+	fault := deploy.Fault{At: deploy.At(key), Problem: "this is not a valid kustomization field here", Remedy: "remove it, or move it to where it belongs"}
+	if nearest := s.nearest(key); nearest != "" {
+		fault.Remedy = "write " + nearest
+	}
+	return fault
+}
+
+// Misspelt has a fault for each field that Decoded drops from a folder's kustomization, and that is close to a known one.
+func (g *Graph) Misspelt(dir string) (faults []deploy.Fault) {
+	if !g.Has(dir) || g.byFolder[dir].isForeign() {
+		return nil
+	}
+	kustomizationShape.mapped(g.byFolder[dir].root, func(s *shape, n *document.Node) *document.Node {
+		for _, key := range s.unknownKeys(n) {
+			if s.nearest(key) != "" {
+				faults = append(faults, s.unknownField(key))
+			}
+		}
+		return n
+	})
+	return faults
 }

@@ -36,17 +36,6 @@ func (a *accumulation) transform(n *node) {
 	}
 }
 
-// update changes the fields of a resource that some specs name.
-func (r *resource) update(specs []fieldSpec, change func(*document.Node) *document.Node) {
-	root := r.Root
-	for _, spec := range specs {
-		if spec.takes(r.id.gvk) {
-			root = spec.update(root, change)
-		}
-	}
-	r.set(root)
-}
-
 // asString is a scalar of a kustomization. A deployer that writes the file anew may have turned 1.10 into a string.
 func asString(n *document.Node) *document.Node {
 	if n.Type == document.String {
@@ -69,7 +58,8 @@ func (a *accumulation) setNamespace(namespace *document.Node) {
 	if namespace.IsAbsent() || namespace.Value == "" {
 		return
 	}
-	set := setTo(asString(namespace))
+	set := update{"set the namespace", scalars, setTo(asString(namespace))}
+	setInSubjects := update{set.purpose, lists, func(subjects *document.Node) *document.Node { return withDefaultAccountsIn(subjects, set.change) }}
 	specs := slices.DeleteFunc(a.config.fieldsOf("namespace"), func(spec fieldSpec) bool { return spec.path == "metadata/namespace" })
 	for i := range a.resources {
 		r := &a.resources[i]
@@ -78,12 +68,12 @@ func (a *accumulation) setNamespace(namespace *document.Node) {
 		}
 		r.remember()
 		if r.id.namespace != noNamespace {
-			r.update([]fieldSpec{{path: "metadata/namespace", creates: true}}, set)
+			a.update(r, []fieldSpec{{path: "metadata/namespace", creates: true}}, set)
 		}
 		if r.id.kind == "RoleBinding" || r.id.kind == "ClusterRoleBinding" {
-			r.update([]fieldSpec{{path: "subjects"}}, func(subjects *document.Node) *document.Node { return withDefaultAccountsIn(subjects, set) })
+			a.update(r, []fieldSpec{{path: "subjects"}}, setInSubjects)
 		}
-		r.update(specs, set)
+		a.update(r, specs, set)
 	}
 }
 
@@ -116,12 +106,13 @@ func (a *accumulation) addAffix(affix *document.Node, transformer string) {
 		} else {
 			suffix, r.suffixes = affix.Value, append(slices.Clip(r.suffixes), affix.Value)
 		}
-		r.update(specs, func(name *document.Node) *document.Node {
+		add := func(name *document.Node) *document.Node {
 			if name == nil {
 				return asString(affix)
 			}
-			return name.Rewritten(prefix+name.Value+suffix, document.String, affix)
-		})
+			return r.rewritten(name, prefix+name.Value+suffix, affix)
+		}
+		a.update(r, specs, update{"add the " + transformer, scalars, add})
 	}
 }
 
@@ -143,16 +134,17 @@ func (a *accumulation) setEntries(entries *document.Node, specs []fieldSpec) {
 		return
 	}
 	entries = entries.MapScalars(asString)
+	add := func(mapping *document.Node) *document.Node {
+		if mapping.IsAbsent() {
+			return entries
+		}
+		for key, content := range entries.Pairs() {
+			mapping = mapping.With(key.Value, setTo(content)(mapping.Get(key.Value)))
+		}
+		return mapping
+	}
 	for i := range a.resources {
-		a.resources[i].update(specs, func(mapping *document.Node) *document.Node {
-			if mapping.IsAbsent() {
-				return entries
-			}
-			for key, content := range entries.Pairs() {
-				mapping = mapping.With(key.Value, setTo(content)(mapping.Get(key.Value)))
-			}
-			return mapping
-		})
+		a.update(&a.resources[i], specs, update{"add labels or annotations", mappings, add})
 	}
 }
 
@@ -167,7 +159,7 @@ func (a *accumulation) setReplicas(entry *document.Node) {
 		r := &a.resources[i]
 		isScaled := slices.ContainsFunc(specs, func(spec fieldSpec) bool { return spec.takes(r.id.gvk) })
 		if isScaled && r.hasID(func(had id) bool { return had.name == name }) {
-			r.update(specs, setTo(count))
+			a.update(r, specs, update{"set replicas", scalars, setTo(count)})
 			selector.IsUsed = true
 		}
 	}
