@@ -28,7 +28,7 @@ func (r *run) usedBuilds(s scope, files []string) *usedBuilds {
 	isChecked := repo.PathsOf(files)
 	for _, b := range r.repository.Builds {
 		used := &usedBuild{Build: b}
-		for file := range repo.PathsOf(b.Paths()) {
+		for file := range repo.PathsOf(b.Blamable()) {
 			if isChecked[file] {
 				used.pending.Add(1)
 				u.byFile[file] = append(u.byFile[file], used)

@@ -68,6 +68,14 @@ func (r *run) findOld(ctx context.Context, result *Result, base func() *run) (ma
 	for _, file := range files {
 		candidates[file.path] = true
 	}
+	// A finding at the values of a declared unit comes about in the check of the template that declares it.
+	for _, file := range result.Files {
+		for _, d := range file.Findings {
+			if d.Declarer != "" {
+				candidates[d.Declarer] = true
+			}
+		}
+	}
 	before := base().diagnose(ctx, base().selectAll(candidates)).Files
 	had := map[string]tally{}
 	for _, file := range before {

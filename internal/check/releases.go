@@ -27,8 +27,11 @@ func (r *run) releases() *releases {
 		for _, b := range r.repository.Builds {
 			switch {
 			case b.Release == nil:
+			case r.renders(b.Release) && r.Alone:
+				// No template that declares it is checked with the values.
+				all.add(b, b.Blamable())
 			case r.renders(b.Release):
-				all.add(b)
+				all.add(b, b.Paths())
 			default:
 				all.withoutChart = append(all.withoutChart, b)
 				maps.Copy(all.lackChart, repo.PathsOf(b.Release.Holders, b.Release.Files()))
@@ -45,10 +48,10 @@ func (r *run) renders(release *deploy.Release) bool {
 	return r.state.Settings.Renders(release.Chart)
 }
 
-func (all *releases) add(b *deploy.Build) {
+func (all *releases) add(b *deploy.Build, files []string) {
 	chart := b.Release.Chart
 	all.byChart[chart] = append(all.byChart[chart], b)
-	for _, file := range b.Paths() {
+	for _, file := range files {
 		if !slices.Contains(all.chartsByFile[file], chart) {
 			all.chartsByFile[file] = append(all.chartsByFile[file], chart)
 		}

@@ -78,6 +78,9 @@ func (r *run) name(path string) string {
 func (r *run) diagnose(ctx context.Context, scope scope) *Result {
 	result := &Result{}
 	charts := r.renderCharts(ctx, scope, result)
+	if !r.Alone {
+		r.addBlamed(scope, charts)
+	}
 	for _, path := range slices.Sorted(maps.Keys(scope)) {
 		if r.isRead(path) || len(charts.mapped[path]) > 0 {
 			result.Files = append(result.Files, &File{Path: path, Selected: scope[path], Result: &engine.Result{Unread: true}})

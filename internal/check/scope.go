@@ -2,8 +2,11 @@ package check
 
 import (
 	"maps"
+	"slices"
 
+	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
+	"github.com/manifest-guard/manifest-guard/internal/rules"
 )
 
 // scope is the files to check. Those that are selected are true; the others are checked for what those cause in them.
@@ -59,6 +62,26 @@ func (r *run) addAffected(s scope, paths repo.Paths, base func() *run) {
 	for _, file := range affected {
 		if _, known := s[file]; !known && file != "" {
 			s[file] = false
+		}
+	}
+}
+
+// addBlamed adds the values files that have the findings of a template in the scope, where that declares units.
+func (r *run) addBlamed(s scope, charts *charts) {
+	has := func(file string) bool {
+		_, is := s[file]
+		return is
+	}
+	isOfScope := func(d engine.Diagnostic) bool { return has(d.Declarer) }
+	for _, b := range r.repository.Builds {
+		for _, file := range b.PrintedFrom {
+			if has(file) || !has(b.Root.Path) || r.state.Settings.Excludes(file) {
+				continue
+			}
+			isHere := func(found rules.Built) bool { return found.Case != nil && found.At.Path == file }
+			if slices.ContainsFunc(charts.mapped[file], isOfScope) || slices.ContainsFunc(rules.InBuild(b), isHere) {
+				s[file] = false
+			}
 		}
 	}
 }

@@ -45,6 +45,8 @@ type Build struct {
 	// Declaration is the object of Parent that declares this build, if one does.
 	Parent      *Build
 	Declaration *Object
+	// PrintedFrom are the values files of the charts that have printed that object, or one above it.
+	PrintedFrom []string
 	// IsGuess says that its path, or that of a unit above it, has a variable that may stand for another folder.
 	IsGuess bool
 	// Cluster is nil for a file that is in no unit.
@@ -159,6 +161,9 @@ func (b *Build) Paths() []string {
 	}
 	return paths
 }
+
+// Blamable lists the files that may have a finding of the build: its Paths, and the values that its declaration is printed from.
+func (b *Build) Blamable() []string { return append(b.Paths(), b.PrintedFrom...) }
 
 // Input is one way in which a build reads a file.
 type Input struct {

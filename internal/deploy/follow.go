@@ -169,5 +169,20 @@ func declaredBy(o *Object, parent *Build) Step {
 	return func(b *Build) {
 		b.Parent, b.Declaration, b.IsGuess = parent, o, parent.IsGuess
 		b.Borrows = slices.Clip(parent.Borrows)
+		b.PrintedFrom = valuesFilesOf(parent)
 	}
+}
+
+// valuesFilesOf is empty for a build that is no release.
+func valuesFilesOf(b *Build) []string {
+	if b.Release == nil {
+		return nil
+	}
+	files := slices.Concat(b.PrintedFrom, b.Release.Holders)
+	for _, in := range b.Inputs {
+		if in.Part == value.ChartValues {
+			files = append(files, in.Path)
+		}
+	}
+	return files
 }

@@ -20,6 +20,7 @@ func (r *Repository) Missing(what, name string, at Place) Fault {
 		named += " " + name
 	}
 	fault := Fault{At: at, Via: []Place{{Path: name}}, Problem: "the " + named + " does not exist", Remedy: "correct the path, or add it"}
+	fault.Typo = path.Base(r.firstMissing(name))
 	subject := "its " + named
 	switch _, _, err := repo.Resolve(r, name); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -36,8 +37,8 @@ func (r *Repository) Missing(what, name string, at Place) Fault {
 	return fault
 }
 
-// nearestPath mends the first step of a path that is missing, or else finds the nearest path that ends like it.
-func (r *Repository) nearestPath(name string) string {
+// firstMissing is a path up to its first step that does not exist.
+func (r *Repository) firstMissing(name string) string {
 	missing := name
 	for above := range repo.Ancestors(name) {
 		if above == "." || len(repo.Below(r.Files(), above)) > 0 {
@@ -45,6 +46,12 @@ func (r *Repository) nearestPath(name string) string {
 		}
 		missing = above
 	}
+	return missing
+}
+
+// nearestPath mends the first step of a path that is missing, or else finds the nearest path that ends like it.
+func (r *Repository) nearestPath(name string) string {
+	missing := r.firstMissing(name)
 	dir := path.Dir(missing)
 	entries := repo.Paths{}
 	for _, file := range repo.Below(r.Files(), dir) {

@@ -38,6 +38,8 @@ type Fault struct {
 	Via []Place
 	// Problem says what is wrong, as a sentence with no capital or full stop. Remedy is an imperative.
 	Problem, Remedy string
+	// Typo is the part of the text at its place that is wrong, if that is known. It is not printed.
+	Typo string
 	// Excuse says why the deployer may not fail after all. The fault is then a gap.
 	Excuse string
 	// IfDeployed says that it counts only in a unit that some deployer is known to build.

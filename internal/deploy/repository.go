@@ -102,7 +102,7 @@ func (r *Repository) register(builds []*Build) {
 		for _, in := range b.Inputs {
 			r.inputs[in.Path] = append(r.inputs[in.Path], in)
 		}
-		for _, path := range b.Paths() {
+		for _, path := range b.Blamable() {
 			if known := r.readers[path]; len(known) == 0 || known[len(known)-1] != b {
 				r.readers[path] = append(known, b)
 			}

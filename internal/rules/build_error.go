@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/manifest-guard/manifest-guard/internal/deploy"
+import (
+	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
+)
 
 // BuildError is reported from the builds, and looks at no field itself.
 var BuildError = &Rule{
@@ -40,7 +43,10 @@ func checkBuild(b *deploy.Build) (all []Built) {
 		for _, fault := range faults {
 			if !b.Doubts(fault) {
 				words := Words{"problem": fault.Problem, "remedy": fault.Remedy}
-				all = append(all, Built{Case: c, At: fault.At, Via: fault.Via, Basis: fault.Problem, Words: words, IsFallback: fault.IsFallback})
+				all = append(all, Built{
+					Case: c, At: fault.At, Via: fault.Via, Basis: fault.Problem, Words: words,
+					IsFallback: fault.IsFallback, Clue: origins.ClueOf(fault),
+				})
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
@@ -22,10 +23,14 @@ type Built struct {
 	Basis string
 	// IsFallback says that it gives way to another rule's error or warning on the same field.
 	IsFallback bool
+	// Clue helps to find the value behind the place, if a chart has printed that.
+	Clue origins.Clue
 
 	// The rest is filled in. Units name the builds that have it.
 	Rule  *Rule
 	Units []string
+	// printedAt is the template's place, if At has been moved to the value that it prints.
+	printedAt deploy.Place
 }
 
 // builtByFile is all that the rules find in one build.
@@ -40,12 +45,31 @@ func checkAsWhole(b *deploy.Build) builtByFile {
 		for _, found := range rule.Build(b) {
 			if found.Case != nil {
 				found.Units, found.Via = []string{b.Name}, append(slices.Clip(found.Via), b.Via(found.At.Path)...)
+				found = found.atValue(b)
 			}
 			found.Rule = rule
 			all[found.At.Path] = append(all[found.At.Path], found)
 		}
 	}
 	return all
+}
+
+// atValue moves a finding from the template that has printed a unit's declaration to the value behind it.
+func (found Built) atValue(b *deploy.Build) Built {
+	if at := origins.Blame(b, found.At, found.Clue); at != found.At {
+		found.At, found.printedAt, found.Via = at, found.At, append([]deploy.Place{found.At}, found.Via...)
+	}
+	return found
+}
+
+// isVouchedAtValue reports whether some build vouches for the value that a finding has been moved to.
+// Such places are not moved beforehand, since that takes renders.
+func (found Built) isVouchedAtValue(builds []*deploy.Build) bool {
+	return found.printedAt.Path != "" && slices.ContainsFunc(builds, func(b *deploy.Build) bool {
+		return slices.ContainsFunc(deploy.Derived(b, checkAsWhole)[found.printedAt.Path], func(other Built) bool {
+			return other.Case == nil && other.Rule == found.Rule && other.At == found.printedAt && other.atValue(b).At == found.At
+		})
+	})
 }
 
 // InBuild lists what a build shows as a whole, by file. It is worked out once, however many files ask.
@@ -79,7 +103,9 @@ func InBuilds(f *deploy.File) (distinct []Built) {
 			}
 		}
 	}
-	return slices.DeleteFunc(distinct, func(found Built) bool { return vouched[site{found.Rule, found.At.Span.Start}] })
+	return slices.DeleteFunc(distinct, func(found Built) bool {
+		return vouched[site{found.Rule, found.At.Span.Start}] || found.isVouchedAtValue(f.Builds)
+	})
 }
 
 func merged(first, second Built) Built {

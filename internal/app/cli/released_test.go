@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
 
-// TestReleasedReportsStay holds the program to what commit 5f5eeb6 printed. Keys may be added, and advice reworded.
+// TestReleasedReportsStay holds the program to what commit 5f5eeb6 printed. Keys may be added and messages reworded,
+// while rules, places, severities and fingerprints stay.
 func TestReleasedReportsStay(t *testing.T) {
 	t.Chdir("../../../testdata")
 	for report, command := range map[string]string{
@@ -54,16 +56,16 @@ func keeps(t *testing.T, path string, released, current any) {
 			keeps(t, fmt.Sprintf("%s[%d]", path, i), released[i], items[i])
 		}
 	default:
-		was, is := firstSentence(released), firstSentence(current)
+		was, is := fmt.Sprintf("%#v", released), fmt.Sprintf("%#v", current)
 		// --show-secrets no longer cuts a preview short.
 		start, wasCut := strings.CutSuffix(was, `…"`)
-		if is != was && !strings.HasPrefix(is, was+" (namespace ") && (!wasCut || !strings.HasPrefix(is, start)) {
+		isLonger := wasCut && strings.HasPrefix(is, start)
+		message, _ := current.(string)
+		isReworded := message != "" && wording.MatchString(path)
+		if is != was && !isLonger && !isReworded {
 			t.Errorf("%s is %v, and was %v", path, current, released)
 		}
 	}
 }
 
-func firstSentence(value any) string {
-	sentence, _, _ := strings.Cut(fmt.Sprintf("%#v", value), ". ")
-	return sentence
-}
+var wording = regexp.MustCompile(`\.(message|message\.text|description)$`)

@@ -50,6 +50,8 @@ type Diagnostic struct {
 	Case *rules.Case
 	// Via are the places in other files that have a part in it.
 	Via []deploy.Place
+	// Declarer is the template that prints its value into the declaration of a unit, if a rendering of that unit shows it.
+	Declarer string
 	// Related are the first of those, and Unit names the builds that have it, where the file alone does not show it.
 	Related []Related
 	Unit    string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/envsubst"
@@ -199,12 +200,12 @@ func (u *unit) printedValues() (places []deploy.Place) {
 		return nil
 	}
 	for _, o := range u.objects() {
-		eachScalar(o.Root, nil, func(n *document.Node, keys []string) {
+		origins.EachScalar(o.Root, func(n *document.Node, keys []string) {
 			if !u.isAtCursor(n) {
 				return
 			}
 			for _, l := range u.trace(n, o.Kind() == "Secret" && keys[0] == "data").links {
-				if l.Role == Values && !l.Replaced {
+				if (l.Role == Values || l.Role == Key) && !l.Replaced {
 					places = append(places, l.at)
 				}
 			}
@@ -224,12 +225,12 @@ func (u *unit) dropped() []*deploy.Object {
 func (s *session) namedPath() (places []deploy.Place) {
 	isKustomization := value.IsKustomization(path.Base(s.Cursor.Path))
 	for _, root := range s.Repository.Stream(s.Cursor.Path).Roots {
-		eachScalar(root, nil, func(n *document.Node, keys []string) {
+		origins.EachScalar(root, func(n *document.Node, keys []string) {
 			if len(keys) == 0 || !s.isAtCursor(n) {
 				return
 			}
 			switch key := keys[len(keys)-1]; {
-			case isKustomization && (key == "path" || isIndex(key)):
+			case isKustomization && (key == "path" || origins.IsIndex(key)):
 				places = s.entryOf(repo.Join(path.Dir(s.Cursor.Path), n.Value))
 			case key == "path" || key == "chart":
 				places = s.entryOf(path.Clean(strings.TrimLeft(n.Value, "/")))

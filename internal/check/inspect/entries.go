@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
@@ -21,6 +22,9 @@ type provider struct {
 func (u *unit) providers(id deploy.ID, namespace string) (found []provider, isSure bool) {
 	in := func(builds ...*deploy.Build) (found []provider) {
 		for _, b := range builds {
+			if b.Release != nil && !u.namesIn(b)[id.Name] {
+				continue
+			}
 			other := u.unit(b)
 			for _, provided := range other.Catalogue().Find(id, namespace) {
 				provided.Namespace = other.namespaceOf(provided.By)
@@ -50,6 +54,19 @@ func (u *unit) providers(id deploy.ID, namespace string) (found []provider, isSu
 	// Another unit may be for another cluster. A lone file is for any.
 	found = in(others...)
 	return found, len(found) == 1 && (u.Name == "" || found[0].unit.Name == "")
+}
+
+// namesIn has those of the objects that a release provides.
+func (s *session) namesIn(b *deploy.Build) map[string]bool {
+	return s.provided.Get(b, func() map[string]bool {
+		provided := map[string]bool{}
+		for _, o := range s.unit(b).Output().Objects {
+			for _, p := range o.Provides() {
+				provided[strings.Clone(p.Name)] = true
+			}
+		}
+		return provided
+	})
 }
 
 // releasesWith lists those of the same cluster whose templates or values mention a name.

@@ -17,6 +17,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
 	"github.com/manifest-guard/manifest-guard/internal/value"
 )
@@ -39,15 +40,21 @@ type Request struct {
 	ShowSecrets bool
 	Now         time.Time
 
-	// printed has the indexes of the settings behind what the charts print.
-	printed repo.Memo[printedAt, []int]
+	// provided has the names of each release's objects, so that none is rendered again for an object that it lacks.
+	provided repo.Memo[*deploy.Build, map[string]bool]
+	// spare has the files that closed sessions have read. The units of one chart mostly need the same.
+	spare chan map[string]*file
 }
 
 // maxCursorUnits keeps a hover short and quick.
 const maxCursorUnits = 8
 
+// maxSpare is at least the number of sessions that run at once.
+const maxSpare = 4
+
 // Run takes the values of each selected file, as it is written. inParallel does each of some steps.
 func Run(request *Request, written map[string][]engine.Inspection, inParallel func(steps int, do func(step int))) (report Report) {
+	request.spare = make(chan map[string]*file, maxSpare)
 	rows := newRows(request, written)
 	builds := request.builds(slices.Sorted(maps.Keys(written)))
 	if request.Cursor != nil && len(builds) > maxCursorUnits {
@@ -119,8 +126,9 @@ func (r *Request) coversAny(places []deploy.Place) bool {
 // session is the work on one build. It lets go of all that it has read when it is closed.
 type session struct {
 	*Request
-	files map[string]*file
-	units map[*deploy.Build]*unit
+	// inherited are the files of an earlier session, which move to files as they are needed.
+	files, inherited map[string]*file
+	units            map[*deploy.Build]*unit
 	// ancestors are the builds above the one that it is for.
 	ancestors []*deploy.Build
 	// blank is the document that built objects are read in.
@@ -134,11 +142,19 @@ func newSession(request *Request) *session {
 // open starts the session for a build.
 func open(request *Request, b *deploy.Build) *unit {
 	s := newSession(request)
+	select {
+	case s.inherited = <-request.spare:
+	default:
+	}
 	s.ancestors = b.Ancestors()[1:]
 	return s.unit(b)
 }
 
 func (s *session) close() {
+	select {
+	case s.spare <- s.files:
+	default:
+	}
 	for b := range s.units {
 		// The next of the units that a chart declares would have to render it again.
 		if b.Release == nil || !slices.Contains(s.ancestors, b) {
@@ -151,7 +167,11 @@ func (s *session) close() {
 type unit struct {
 	*session
 	*deploy.Build
-	charts []*chart
+	// charts are the builds of the releases that it renders.
+	charts []*deploy.Build
+	// declaration is the object of the unit below, while a value of that one is followed up into this.
+	declaration *deploy.Object
+	tracer      func() *origins.Tracer
 	// Output and Catalogue keep the same nodes even if another session has the build forget them.
 	Output    func() *deploy.Output
 	Catalogue func() deploy.Catalogue
@@ -161,6 +181,7 @@ func (s *session) unit(b *deploy.Build) *unit {
 	if s.units[b] == nil {
 		u := &unit{session: s, Build: b, charts: s.chartsOf(b), Output: sync.OnceValue(b.Output)}
 		u.Catalogue = sync.OnceValue(func() deploy.Catalogue { return u.Output().Catalogue() })
+		u.tracer = sync.OnceValue(func() *origins.Tracer { return origins.Of(b) })
 		s.units[b] = u
 	}
 	return s.units[b]

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type file struct {
 }
 
 func (s *session) file(path string) *file {
+	s.files[path] = cmp.Or(s.files[path], s.inherited[path])
 	if s.files[path] == nil {
 		source := s.Repository.Text(path)
 		s.files[path] = &file{lines: text.NewIndex(source), source: source}

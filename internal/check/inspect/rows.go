@@ -101,7 +101,7 @@ func (u *unit) outcome(o *deploy.Object, f *value.Field) *Outcome {
 
 // printed is the row of an entry that comes from a template. It is not traced unless the query takes it.
 func (u *unit) printed(o *deploy.Object, f *value.Field) []landing {
-	if c, _ := u.printerOf(f.Node); c == nil {
+	if u.printerOf(f.Node, nil) == nil {
 		return nil
 	}
 	at := deploy.At(f.Node)

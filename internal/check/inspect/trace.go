@@ -111,9 +111,9 @@ func (u *unit) trace(n *document.Node, isEncoded bool) trace {
 	own := link{Step: Step{at: deploy.At(n), Role: roleOf(fields)}, text: content}
 	t.links = []link{own}
 	isExplained := slices.ContainsFunc(fields, func(f *value.Field) bool { return f.Value.Received() != nil && f.Value.Received().Text == content })
-	if c, place := u.printerOf(spelt); c != nil {
+	if p := u.printerOf(spelt, u.declaration); p != nil {
 		t.links[0].Role = Template
-		isExplained = u.addValues(&t, c, place, isEncoded, isExplained)
+		isExplained = p.addValues(&t, isEncoded, isExplained)
 	}
 	if u.addVariables(&t, forms) {
 		isExplained = t.links[0].Role != Template
@@ -267,14 +267,7 @@ func (u *unit) isEncodedSource(n *document.Node) bool {
 
 // traceGiven is trace for a node of a release's values.
 func (u *unit) traceGiven(n *document.Node, key string) trace {
-	// A chart above may have printed it.
-	builder := u
-	if u.Parent != nil {
-		if printer, _ := u.unit(u.Parent).printerOf(n); printer != nil {
-			builder = u.unit(u.Parent)
-		}
-	}
-	t := builder.trace(n, false)
+	t := u.builderOf(n).trace(n, false)
 	if helm.IsUnknown(n) && !n.Templated {
 		t.unknown = cmp.Or(t.unknown, "helmfile looks it up")
 	}
@@ -282,4 +275,14 @@ func (u *unit) traceGiven(n *document.Node, key string) trace {
 		return t
 	}
 	return t.as(Values, key)
+}
+
+// builderOf is the unit above if its chart has printed a node of this unit's declaration, and else this one.
+func (u *unit) builderOf(n *document.Node) *unit {
+	if u.Parent == nil || u.unit(u.Parent).printerOf(n, u.Declaration) == nil {
+		return u
+	}
+	parent := *u.unit(u.Parent)
+	parent.declaration = u.Declaration
+	return &parent
 }

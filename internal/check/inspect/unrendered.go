@@ -7,6 +7,7 @@ import (
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
@@ -29,20 +30,19 @@ func (u *unit) unrendered(release *deploy.Release) []Container {
 	if !u.takesObject(object) || (u.Cursor == nil && !u.leadsTo(u.Build) && !u.coversAny([]deploy.Place{u.Root})) {
 		return nil
 	}
-	c := &chart{session: u.session, build: u.Build, release: release}
-	c.load()
+	values := origins.ReadValues(u.Build, release)
 	var given bindings
-	for _, s := range c.settings {
-		name, isVariable := variableOf(s, c.layers[s.layer].Tree())
-		isOverridden := slices.ContainsFunc(c.layers[s.layer+1:], func(above helm.Layer) bool { return overrides(above.Tree(), s.keys) })
+	for _, s := range values.Settings {
+		name, isVariable := variableOf(s, values.Layers[s.Layer].Tree())
+		isOverridden := slices.ContainsFunc(values.Layers[s.Layer+1:], func(above helm.Layer) bool { return overrides(above.Tree(), s.Keys) })
 		if isOverridden || (!isVariable && u.Key == nil && u.Cursor == nil) {
 			continue
 		}
-		shown := c.keyOf(s)
+		shown := u.keyOf(s)
 		if isVariable {
 			shown = u.shownKey(name, s.Node)
 		}
-		given.set(binding{name: strings.Join(s.keys, "."), shown: shown, key: name, at: s.Node, trace: func() trace { return u.endsUnder(c.trace(s), name) }})
+		given.set(binding{name: strings.Join(s.Keys, "."), shown: shown, key: name, at: s.Node, trace: func() trace { return u.endsUnder(u.traceSetting(values, s), name) }})
 	}
 	found := Container{Line: u.lineOf(u.Root), IsRelease: true, Units: u.described(), Object: object, Namespace: release.Namespace, Env: u.report(given.all)}
 	if len(found.Env) == 0 && u.Object == nil {
@@ -58,24 +58,24 @@ func (u *unit) unrendered(release *deploy.Release) []Container {
 
 // overrides reports whether a layer has a value under some keys, or another list in place of one on the way.
 func overrides(layer *document.Node, keys []string) bool {
-	if i := slices.IndexFunc(keys, isIndex); i >= 0 {
+	if i := slices.IndexFunc(keys, origins.IsIndex); i >= 0 {
 		keys = keys[:i]
 	}
 	return layer.At(keys...) != nil
 }
 
 // variableOf names a setting by its key, or by the name beside it. isVariable says that it is right under a key such as env.
-func variableOf(s *setting, layer *document.Node) (name string, isVariable bool) {
-	last := len(s.keys) - 1
+func variableOf(s *origins.Setting, layer *document.Node) (name string, isVariable bool) {
+	last := len(s.Keys) - 1
 	if last < 0 {
 		return "", false
 	}
-	name = s.keys[last]
+	name = s.Keys[last]
 	if name == "value" && last > 0 {
 		last--
-		name = s.keys[last]
+		name = s.Keys[last]
 	}
-	if isIndex(name) {
+	if origins.IsIndex(name) {
 		layer.Walk(func(n *document.Node) bool {
 			if n.Get("value") == s.Node {
 				name = cmp.Or(n.Get("name").Text(), name)
@@ -83,7 +83,7 @@ func variableOf(s *setting, layer *document.Node) (name string, isVariable bool)
 			return true
 		})
 	}
-	return name, last > 0 && !isIndex(name) && slices.ContainsFunc(names.Words(s.keys[last-1]), isEnvWord)
+	return name, last > 0 && !origins.IsIndex(name) && slices.ContainsFunc(names.Words(s.Keys[last-1]), isEnvWord)
 }
 
 func isEnvWord(word string) bool { return word == "env" || word == "envs" || word == "environment" }

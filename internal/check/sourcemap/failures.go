@@ -10,6 +10,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check/probe"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
@@ -26,10 +27,10 @@ func (m *mapper) checkInstall(r *release) {
 }
 
 func (m *mapper) addFault(r *release, fault deploy.Fault) {
-	words := rules.Words{"problem": fault.Problem, "remedy": fault.Remedy, "unit": r.unit}
+	words := rules.Words{"problem": fault.Problem, "remedy": fault.Remedy, "unit": r.build.Name}
 	d := diagnose(rules.BuildError, rules.BuildFails, words, fault.At, fault.Problem)
 	d.Via = slices.Concat(fault.Via, []deploy.Place{r.At})
-	m.add(d)
+	m.add(r.atValue(d, origins.ClueOf(fault)))
 }
 
 // valuesPlaces are all that may have a part in what the release does as a whole.

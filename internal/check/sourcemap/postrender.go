@@ -43,7 +43,7 @@ func (m *mapper) mendedBy(r *release) func(sighting) bool {
 	unit := rendering.Rendering()
 	var printed map[deploy.Place]bool
 	notePrinted := func(b *deploy.Build) { b.Then(func(out *deploy.Output) { printed = scalarStarts(out) }) }
-	unit.Name, unit.Steps = r.unit, append(unit.Steps, notePrinted, kustomize.PostRender(r.PostRenderers))
+	unit.Name, unit.Steps = r.build.Name, append(unit.Steps, notePrinted, kustomize.PostRender(r.PostRenderers))
 	rendering.Add(unit)
 	out := rendering.Builds[0].Output()
 	if r.PostRenderers == nil || out.Opaque {

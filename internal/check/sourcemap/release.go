@@ -11,6 +11,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check/probe"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm/origins"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/shell"
 )
@@ -19,8 +20,7 @@ import (
 type release struct {
 	*deploy.Release
 	*rendering
-	// unit names it in a message.
-	unit   string
+	build  *deploy.Build
 	layers helm.Layers
 }
 
@@ -41,7 +41,7 @@ func (m *mapper) addRelease(b *deploy.Build) error {
 		}
 		return fmt.Errorf("%s: %w", m.Name(unread.Values.File), unread.Err)
 	}
-	r := &release{Release: b.Release, unit: b.Name, layers: layers}
+	r := &release{Release: b.Release, build: b, layers: layers}
 	fingerprint := helm.Fingerprint(r.Release, layers)
 	if m.renderings[fingerprint] == nil {
 		values, err := layers.Values()
@@ -57,7 +57,7 @@ func (m *mapper) addRelease(b *deploy.Build) error {
 
 // skipRelease is silent on a missing file that the build itself reports.
 func (m *mapper) skipRelease(r *deploy.Release, reason error) {
-	gap := deploy.Gap{Reason: "a release is not rendered: " + reason.Error(), Always: !r.Installed && !r.Open}
+	gap := deploy.Gap{Reason: "a release was not rendered: " + reason.Error(), Always: !r.Installed && !r.Open}
 	if r.Installed {
 		gap.Path = r.At.Path
 	}
@@ -129,7 +129,23 @@ func (r *release) place() deploy.Place {
 	if files := r.layers.Files(); r.At.Path == "" && files != nil {
 		return deploy.At(r.layers[len(r.layers)-1].Root)
 	}
+	if at, isPrinted := origins.NameOf(r.build); isPrinted {
+		return at
+	}
 	return r.At
+}
+
+// atValue moves a diagnostic from the template of a chart that declares the release to the value that it prints.
+func (r *release) atValue(d engine.Diagnostic, clue origins.Clue) engine.Diagnostic {
+	printed := deploy.Place{Path: d.File, Span: d.Span}
+	if at := origins.Blame(r.build, printed, clue); at != printed && d.Edit == nil {
+		d.File, d.Span, d.Via = at.Path, at.Span, append([]deploy.Place{printed}, d.Via...)
+	}
+	// The check of a file that holds some of the release's values renders the release by itself.
+	if slices.Contains(r.build.PrintedFrom, d.File) && !slices.Contains(r.Holders, d.File) {
+		d.Declarer = r.build.Root.Path
+	}
+	return d
 }
 
 // flags give helm the release's values. ok is false if some are in no file.
@@ -145,7 +161,7 @@ func (m *mapper) addFor(r *release, d engine.Diagnostic) {
 	d.Via = append(d.Via, r.At)
 	isInOwnFile := r.At.Path == "" && slices.Contains(r.layers.Files(), d.File)
 	if !r.IsDefault() && !isInOwnFile {
-		d.Unit = r.unit
+		d.Unit = r.build.Name
 	}
-	m.add(d)
+	m.add(r.atValue(d, origins.Clue{}))
 }
