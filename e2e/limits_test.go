@@ -190,7 +190,7 @@ func TestLimitsHostileChartsAreSkipped(t *testing.T) {
 	report := capped(s, 1, "--verbose").stdout
 	mentions(t, report, "m.yaml:")
 	for name := range templates {
-		mentions(t, report, name+"/Chart.yaml: skipped: the chart is not rendered: ")
+		mentions(t, report, name+"/Chart.yaml: skipped: the chart was not rendered: ")
 	}
 }
 

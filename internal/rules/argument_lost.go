@@ -10,7 +10,7 @@ import (
 
 var argumentLost = &Rule{
 	Name:    "argument-lost",
-	Summary: "An argument after the script of `sh -c`",
+	Summary: "Arguments after an `sh -c` script, which the shell ignores",
 	Why: "`sh -c` runs only the next item. Later items become `$0`, `$1` and so on, so `[sh, -c, sleep, \"5\"]` runs `sleep` " +
 		"with no argument, and a second command in `args` never runs.",
 	Cases: []*Case{lostArgument},
@@ -22,9 +22,9 @@ var argumentLost = &Rule{
 
 var lostArgument = &Case{
 	Severity: Warning, When: "a script followed by items that it does not use",
-	Headline:    "is the whole sh -c script, but more items follow it",
-	Consequence: "the shell does not run those items or pass them to the command",
-	Remedy:      "merge them into this item",
+	Headline:    "is an sh -c script followed by extra arguments",
+	Consequence: "the shell neither runs them nor passes them to the command",
+	Remedy:      "move them into the script",
 }
 
 func checkArgumentLost(p *Pass, f *value.Field) {

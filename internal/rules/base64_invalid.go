@@ -11,7 +11,7 @@ import (
 
 var base64Invalid = &Rule{
 	Name:    "base64-invalid",
-	Summary: "A base64 field that does not hold base64",
+	Summary: "Invalid base64 in a field that requires base64",
 	Why: "The API server rejects the object without naming the key, and on an update its error prints every value " +
 		"of the Secret. `helm template`, `kustomize build` and `kubectl --dry-run=client` all let it through.",
 	Cases: []*Case{unencodedPEM, unencodedText, urlAlphabet, paddedChunks, notBase64, base64NotString, strayEnds, damagedBase64},
@@ -24,13 +24,13 @@ var base64Invalid = &Rule{
 var (
 	unencodedPEM = &Case{
 		Severity: Error, Fix: Safe,
-		Headline:    "holds PEM that was never encoded",
+		Headline:    "is plain PEM, not base64",
 		Consequence: "{rejection}",
 		Remedy:      "encode it as base64",
 	}
 	unencodedText = &Case{
 		Severity:    Error,
-		Headline:    "holds text that was never encoded",
+		Headline:    "is plain text, not base64",
 		Consequence: "{rejection}",
 		Remedy:      encodeIt,
 	}
@@ -66,7 +66,7 @@ var (
 	}
 	damagedBase64 = &Case{
 		Severity:    Error,
-		Headline:    "is base64 that has lost or gained a character",
+		Headline:    "is base64 with a missing or extra character",
 		Consequence: "{rejection}",
 		Remedy:      "copy it again from its source, and do not encode it again",
 	}

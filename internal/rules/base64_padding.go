@@ -27,13 +27,13 @@ var (
 	}
 	missingPadding = &Case{
 		Severity: Error, Fix: Unsafe, When: "too few `=`, where the padded value is clearly base64",
-		Headline:    "lacks its = padding",
+		Headline:    "is missing its = padding",
 		Consequence: "{rejection}",
 		Remedy:      "check that the value is complete, and pad it",
 	}
 	trailingBits = &Case{
 		Severity: Warning, Fix: Safe,
-		Headline:    "has stray bits before its padding",
+		Headline:    "is non-canonical base64, with stray bits before its padding",
 		Consequence: "Kubernetes stores it without them, so tools that compare text see a change on every run",
 		Remedy:      "encode it again; the decoded value stays the same",
 	}

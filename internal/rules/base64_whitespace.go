@@ -32,7 +32,7 @@ var (
 	skippedBreak = &Case{
 		Severity: Warning, Fix: Safe, When: "the same in a kubeconfig or a Docker config",
 		Headline:    "{has white space}",
-		Consequence: "Go's decoder skips it, but a stricter one, or a reformatting that turns it into a space, fails",
+		Consequence: "Go's decoder skips it, but stricter decoders fail, and so does Go if reformatting turns it into a space",
 		Remedy:      unbreakIt,
 	}
 	rejectedSpace = &Case{

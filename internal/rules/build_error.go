@@ -8,7 +8,7 @@ import (
 // BuildError is reported from the builds, and looks at no field itself.
 var BuildError = &Rule{
 	Name:    "build-error",
-	Summary: "A mistake that fails the build of kustomize, Flux, Argo CD, helmfile or Helm",
+	Summary: "A mistake that breaks a kustomize, Flux, Argo CD, helmfile or Helm build",
 	Why: "The deployment tool stops at the error and applies nothing from that build, which you only see after the merge. Common " +
 		"causes are a path that does not exist, a duplicate object, a patch for a missing object or field, and a chart that " +
 		"fails with a release's values.",

@@ -43,20 +43,20 @@ var (
 		Remedy:      "move the value to its own file, and list that under files",
 	}
 	repeatedKey = &Case{
-		Severity: Error, When: "a key that is given twice",
-		Headline:    "is given twice",
+		Severity: Error, When: "a key that is defined twice",
+		Headline:    "is defined twice",
 		Consequence: "kustomize fails",
 		Remedy:      "keep only one",
 	}
 	overlongLine = &Case{
 		Severity: Error, When: "a line of 64 KiB or more",
-		Headline:    "is on or after a line of 64 KiB",
+		Headline:    "is on or after a line that is 64 KiB or longer",
 		Consequence: "kustomize silently drops that line and all later ones",
 		Remedy:      "move the value to its own file, and list that under files",
 	}
 	loneCarriageReturn = &Case{
-		Severity: Error, When: "lines that end in CR alone",
-		Headline:    "has lines that end in CR alone",
+		Severity: Error, When: "CR-only line endings",
+		Headline:    "has CR-only line endings",
 		Consequence: "kustomize reads them as one line, so every key but the first is lost",
 		Remedy:      "save the file with LF line endings",
 	}

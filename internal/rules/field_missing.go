@@ -14,7 +14,7 @@ import (
 
 var fieldMissing = &Rule{
 	Name:    "field-missing",
-	Summary: "A required field, or a label that the selector needs, missing from a built object",
+	Summary: "A built object without a required field, or whose labels do not match its selector",
 	Why: "A base or a patch is allowed to be incomplete, so only the final object shows what is missing. For example, a patch " +
 		"with a misspelled container name adds a container with no image.",
 	Cases: []*Case{requiredField, unselectedPods},
@@ -126,7 +126,7 @@ func (s *shortfall) walk(n, at *document.Node, shape schema.Shape) {
 	words := Words{"fields": strings.Join(missing, " and no "), "lacks": "has no", "advice": "add what is missing"}
 	// An item, or the object, starts at the same place as its first key.
 	if at == n && len(n.Children) > 0 {
-		at, words["lacks"] = n.Children[0], "is in a mapping that has no"
+		at, words["lacks"] = n.Children[0], "belongs to an entry that has no"
 	}
 	if shape.Name() == "Container" && missing[0] == "image" {
 		words["advice"] = "add it; if this is a patch, use the name of a container in the base"

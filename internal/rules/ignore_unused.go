@@ -12,7 +12,7 @@ import (
 var IgnoreUnused = &Rule{
 	Name:    "ignore-unused",
 	Summary: "An ignore comment that does nothing",
-	Why:     "A comment that outlives its finding will hide the next one. One with a misspelt rule hides nothing.",
+	Why:     "A stale ignore comment hides the next real problem on its line. A comment with a misspelled rule name has no effect.",
 	Cases:   []*Case{idleComment, idleFileComment, noRule},
 	Silent:  "A comment whose finding exists but whose rule is turned off in the settings. A file that could not be read completely.",
 	Example: Example{

@@ -11,7 +11,7 @@ import (
 
 var jsonFolded = &Rule{
 	Name:    "json-folded",
-	Summary: "A `last-applied-configuration` that `>` folds inside a string",
+	Summary: "A `last-applied-configuration` in a `>` block, wrapped inside a JSON string",
 	Why: "The value is valid today. But tools and people change `>` to `|` and leave the wrapping, and each fold " +
 		"inside a string then becomes a raw line break. Never repair it by changing only the header.",
 	Cases:   []*Case{foldInString},
@@ -22,7 +22,7 @@ var jsonFolded = &Rule{
 
 var foldInString = &Case{
 	Severity: Warning, Fix: Safe, When: "`last-applied-configuration` in a `>` block, folded inside a JSON string",
-	Headline:    "is folded by > inside a JSON string",
+	Headline:    "is in a > block that wraps inside a JSON string",
 	Consequence: "it is valid now, but changing the header to | corrupts it",
 	Remedy:      "write it as one line under |; the value stays the same",
 }

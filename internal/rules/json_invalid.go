@@ -12,7 +12,7 @@ import (
 
 var jsonInvalid = &Rule{
 	Name:    "json-invalid",
-	Summary: "A value that has to be JSON and does not parse",
+	Summary: "Invalid JSON in a value that must be JSON",
 	Why: "The API server rejects a Docker config that is not a JSON object. A broken `last-applied-configuration` " +
 		"makes `kubectl apply` fail once it is stored. A broken `*.json` entry is stored without complaint, and fails in the program that reads it.",
 	Cases: []*Case{brokenDockerConfig, brokenLastApplied, brokenJSON, brokenJSONFile, forgivenComma},
@@ -39,7 +39,7 @@ var (
 		Remedy:      "remove the annotation; kubectl apply writes it again",
 	}
 	brokenJSON = &Case{
-		Severity: Error, When: "a NetworkAttachmentDefinition's `config`, that of an Argo CD cluster, or an AWS load balancer's `actions.*` or `conditions.*`, that does not parse",
+		Severity: Error, When: "invalid JSON in the `config` of a NetworkAttachmentDefinition or an Argo CD cluster, or in an AWS load balancer's `actions.*` or `conditions.*`",
 		Headline:    "is {not JSON}",
 		Consequence: "the controller that reads it fails",
 		Remedy:      "correct the JSON",
@@ -47,7 +47,7 @@ var (
 	brokenJSONFile = &Case{
 		Severity: Warning, When: "a `*.json` key, or an annotation that holds JSON, that starts as JSON and does not parse",
 		Headline:    "is {not JSON}",
-		Consequence: "it is stored unchanged, and the program that reads it fails",
+		Consequence: "the manifest applies, but the program that reads this value fails",
 		Remedy:      "correct the JSON",
 	}
 	forgivenComma = &Case{

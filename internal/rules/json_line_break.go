@@ -14,7 +14,7 @@ var jsonLineBreak = &Rule{
 	Summary: "A raw line break inside a JSON string",
 	Why: "JSON that was wrapped for a `>` block and then put under `|` keeps its line breaks, and no longer parses. " +
 		"Helm and server-side apply store such a `last-applied-configuration`, and every later `kubectl apply` fails. " +
-		"A space, nothing and `\\n` would all make it parse, so the fix is safe only when the object itself shows which is right.",
+		"A space, `\\n` or simply joining the lines would each make it parse, so the fix is safe only when the object itself shows which is right.",
 	Cases:   []*Case{witnessedBreak, appliedBreak, otherBreak},
 	Silent:  "Text that would still not be JSON without those line breaks. YAML files, whose quoted strings may span lines.",
 	Example: Example{Bad: sampleApplied("|", "\n      "), Good: sampleApplied("|", " ")},

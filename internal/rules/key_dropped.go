@@ -14,7 +14,7 @@ import (
 
 var keyDropped = &Rule{
 	Name:    "key-dropped",
-	Summary: "A key that the object's type does not have",
+	Summary: "An unknown field: misspelled, or at the wrong level",
 	Why: "The API server drops a key that is misspelled or at the wrong level, and the default is deployed instead. A strict " +
 		"apply fails on it, but only after the merge. For built-in Kubernetes kinds, every such key is reported. A custom " +
 		"resource may be newer than the [known](kinds.md) release, so its key is reported only if it resembles a field name, is " +

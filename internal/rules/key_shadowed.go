@@ -12,7 +12,7 @@ import (
 
 var keyShadowed = &Rule{
 	Name:    "key-shadowed",
-	Summary: "A key or an env variable that is given twice",
+	Summary: "A duplicate key or env variable",
 	Why: "kubectl and Helm silently keep the last of two duplicate keys, even with `--validate=strict`, and `stringData` " +
 		"silently overrides `data`. Editing the other copy has no effect. This applies to any mapping in an object, a " +
 		"kustomization, Helm values or embedded YAML.",
@@ -30,14 +30,14 @@ var keyShadowed = &Rule{
 
 var (
 	keyTwice = &Case{
-		Severity: Warning, When: "a key that is given twice",
-		Headline:    "is given twice",
+		Severity: Warning, When: "a key that is defined twice",
+		Headline:    "is defined twice",
 		Consequence: "kubectl and Helm silently keep the last value, and kustomize fails",
 		Remedy:      "keep only one",
 	}
 	sectionTwice = &Case{
-		Severity: Warning, When: "a whole section, mapping or list that is given twice",
-		Headline:    "is given twice",
+		Severity: Warning, When: "a whole section, mapping or list that is defined twice",
+		Headline:    "is defined twice",
 		Consequence: "kubectl and Helm silently drop the whole first section, and kustomize fails",
 		Remedy:      "keep only one",
 	}
@@ -55,7 +55,7 @@ var (
 	}
 	missingSeparator = &Case{
 		Severity: Warning, When: "a second `apiVersion` and `kind`",
-		Headline:    "is given twice, so two objects run together",
+		Headline:    "appears twice, so two objects are read as one",
 		Consequence: "kubectl and Helm silently drop the first object, and kustomize fails",
 		Remedy:      "put a line with --- between them",
 	}

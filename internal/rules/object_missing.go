@@ -16,7 +16,7 @@ import (
 
 var objectMissing = &Rule{
 	Name:    "object-missing",
-	Summary: "A reference to an object that is not deployed, where the repository shows the likely cause",
+	Summary: "A reference to an object that is misspelled, not listed, or in another namespace",
 	Why: "The object applies cleanly and then waits forever for a Secret, a ConfigMap, a service account, a volume claim, a " +
 		"route's Service, or Flux's `sourceRef` or `dependsOn`. Objects are often created by hand or by a controller, so a " +
 		"missing one is reported only when the repository has evidence of a mistake.",

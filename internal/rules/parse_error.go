@@ -10,7 +10,7 @@ import (
 // ParseError is about a whole document, so its headline names no field.
 var ParseError = &Rule{
 	Name:    "parse-error",
-	Summary: "An object that does not parse",
+	Summary: "A syntax error in a manifest, a values file or a chart",
 	Why: "kubectl rejects it, and none of its values can be checked. Base64 or PEM that is pasted without " +
 		"indentation is the usual cause. The other documents of the file are still checked.",
 	Cases: []*Case{brokenDocument, brokenValues, BrokenChart},

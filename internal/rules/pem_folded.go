@@ -7,7 +7,7 @@ import (
 
 var pemFolded = &Rule{
 	Name:    "pem-folded",
-	Summary: "PEM whose line breaks became spaces",
+	Summary: "PEM with spaces in place of its line breaks",
 	Why: "A `>` block, a plain scalar and a quoted scalar all join their lines with spaces, so PEM that looks right " +
 		"in the file reaches its consumer as one line. Go, OpenSSL, Node, Java and ssh read nothing from it.",
 	Cases:   []*Case{foldedPEM, foldablePEM},
@@ -19,13 +19,13 @@ var pemFolded = &Rule{
 var (
 	foldedPEM = &Case{
 		Severity: Error, Fix: Safe, When: "line breaks turned into spaces by `>`, a plain or quoted scalar, or a paste",
-		Headline:    "has PEM folded onto one line",
+		Headline:    "has PEM with spaces in place of its line breaks",
 		Consequence: "{unreadable}",
 		Remedy:      `restore its line breaks, with a | block or with \n in a quoted string`,
 	}
 	foldablePEM = &Case{
 		Severity: Note, Fix: Safe, When: "a `>` block that still parses to readable PEM",
-		Headline:    "keeps PEM in a > block",
+		Headline:    "has PEM in a > block",
 		Consequence: "it works now, but changing its blank lines or indentation would join its lines",
 		Remedy:      "use a | block; the value stays the same",
 	}

@@ -9,7 +9,7 @@ import (
 
 var pemGlued = &Rule{
 	Name:    "pem-glued",
-	Summary: "An END marker with the next block on its line",
+	Summary: "Two PEM blocks with no line break between them",
 	Why: "This happens when PEM without a final newline is concatenated. Go drops both blocks and reports success if any other " +
 		"certificate is left, Node silently trusts fewer certificates, and OpenSSL and Java reject the whole bundle.",
 	Cases:  []*Case{gluedBlocks, gluedText},
@@ -30,7 +30,7 @@ var (
 	}
 	gluedText = &Case{
 		Severity: Error, Fix: Safe,
-		Headline:    "has text glued to an END marker",
+		Headline:    "has text right after an END marker",
 		Consequence: "Go silently drops the block, and OpenSSL and Java reject the whole bundle",
 		Remedy:      "put a line break after the END marker",
 	}

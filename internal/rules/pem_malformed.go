@@ -14,8 +14,8 @@ import (
 var pemMalformed = &Rule{
 	Name:    "pem-malformed",
 	Summary: "A PEM block that a common reader cannot load",
-	Why: "Readers disagree on damaged PEM, and in a bundle most of them skip the block without an error. A body is " +
-		"judged by the length that it declares, so a certificate that only OpenSSL accepts is left alone.",
+	Why: "Readers disagree on damaged PEM, and in a bundle most of them skip the block without an error. Only the length " +
+		"of the body is checked, so a certificate that only OpenSSL accepts is not reported.",
 	Cases:  malformedCases(),
 	Silent: pemSilence + " CRLF certificates, and text between certificates.",
 	Example: Example{
@@ -37,16 +37,16 @@ func mayBeMeant(c *Case) *Case {
 }
 
 var malformations = map[pem.Fault]*Case{
-	pem.LostLines:       malformed(NoFix, "has a PEM block whose body is not as long as it declares", "", copyAgain),
-	pem.StrayCharacters: malformed(NoFix, "has characters that are not base64 inside a PEM block", "", "remove them"),
+	pem.LostLines:       malformed(NoFix, "has a PEM block with missing or extra data", "", copyAgain),
+	pem.StrayCharacters: malformed(NoFix, "has non-base64 characters inside a PEM block", "", "remove them"),
 	pem.MissingBegin:    malformed(NoFix, "has a PEM block with no BEGIN line", "", copyAgain),
 	pem.MissingEnd:      malformed(NoFix, "has a PEM block with no END line", "", copyAgain),
-	pem.DifferentEnd:    malformed(NoFix, "has a PEM block whose END line names another type", "", copyAgain),
+	pem.DifferentEnd:    malformed(NoFix, "has a PEM block whose BEGIN and END types differ", "", copyAgain),
 	pem.WrongDashes:     malformed(NoFix, "has a PEM marker without exactly five dashes on each side", "", copyAgain),
 	pem.TextBeforeBegin: malformed(NoFix, "has stray characters before a BEGIN marker", "", "remove them; some shells print the -n of echo -n"),
 	pem.TextAfterEnd:    malformed(NoFix, "has stray characters after an END marker", "", "remove them"),
 	pem.TextBeforeKey:   malformed(NoFix, "has text before an OpenSSH key", "", "remove that text"),
-	pem.EscapedBreaks:   mayBeMeant(malformed(Unsafe, `has PEM with \n as two characters`, "", "write real line breaks, unless its consumer expands the escapes itself")),
+	pem.EscapedBreaks:   mayBeMeant(malformed(Unsafe, `has PEM with a literal \n in place of line breaks`, "", "write real line breaks, unless its consumer expands the escapes itself")),
 	pem.ByteOrderMark:   malformed(Safe, "has a byte order mark before a BEGIN marker", "Go, Java and ssh cannot read the block", "remove the mark"),
 	pem.IndentedMarker:  mayBeMeant(malformed(Safe, "has an indented PEM marker", "", "start each marker at the beginning of its line")),
 	pem.BlankLine:       mayBeMeant(malformed(Safe, "has a blank line inside a PEM block", "OpenSSL, curl, Python and Node cannot read the block", "remove the blank line")),

@@ -8,7 +8,7 @@ import (
 
 var pemMissing = &Rule{
 	Name:    "pem-missing",
-	Summary: "A field that needs PEM and has none",
+	Summary: "A certificate or key field that contains no PEM",
 	Why: "The API server stores a TLS Secret whatever it holds, and the failure comes later, in whatever serves it. " +
 		"A CRD whose conversion `caBundle` has no certificate, `Cg==` included, is never established.",
 	Cases: []*Case{noPEMInSecret, noPEMInCRD},
@@ -22,7 +22,7 @@ var (
 	noPEMInSecret = &Case{
 		Severity: Warning, When: "a non-empty field of a `kubernetes.io/tls` Secret with no PEM in it",
 		Headline:    "has no PEM in it",
-		Consequence: "the Secret is stored, and whatever serves TLS with it fails to load it",
+		Consequence: "the Secret applies, but TLS servers cannot load it",
 		Remedy:      "set it to the real PEM, or leave the value empty",
 	}
 	noPEMInCRD = &Case{

@@ -9,7 +9,7 @@ import (
 
 var scriptContinuation = &Rule{
 	Name:    "script-continuation",
-	Summary: "A shell command that its line breaks cut in two",
+	Summary: "A multi-line shell command with a broken line continuation",
 	Why: "A backslash continues a line only when the line break follows it directly. After a stray space, or once " +
 		"YAML has folded the break into a space, it escapes that space instead. And `>` does not fold a line that " +
 		"is indented further, so the shell runs its flag as a command.",
@@ -25,19 +25,19 @@ var scriptContinuation = &Rule{
 var (
 	spaceAfterBackslash = &Case{
 		Severity: Warning, Fix: Unsafe,
-		Headline:    "has white space after a line's last backslash",
-		Consequence: "the command ends there, and the next line runs as a command of its own",
+		Headline:    "has a space after the backslash that should continue a line",
+		Consequence: "the command ends there, and the next line runs as a separate command",
 		Remedy:      "remove the white space",
 	}
 	foldedBackslash = &Case{
 		Severity: Warning, Fix: Unsafe,
-		Headline:    "has a backslash that YAML folds into its next line",
+		Headline:    "continues a line with a backslash, but YAML has already joined the lines",
 		Consequence: "the backslash escapes a space, which becomes part of the next argument",
 		Remedy:      "use a | block",
 	}
 	strayFlag = &Case{
 		Severity: Warning, Fix: Unsafe,
-		Headline:    "has a flag that > leaves on a line of its own",
+		Headline:    "has a flag that is indented further, so the > block does not join it to its command",
 		Consequence: "the shell runs the flag as a command",
 		Remedy:      "indent all lines equally, so that the flag joins its command",
 	}

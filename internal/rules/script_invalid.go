@@ -11,7 +11,7 @@ import (
 
 var scriptInvalid = &Rule{
 	Name:    "script-invalid",
-	Summary: "A shell script that its shell cannot parse",
+	Summary: "A syntax error in a shell script",
 	Why: "Kubernetes treats a script as a string, so it applies cleanly and fails when the container starts. The most common " +
 		"mistake in YAML is to indent the closing word of a here-document along with the loop around it, so that the " +
 		"here-document never ends.",

@@ -41,7 +41,7 @@ var (
 	}
 	notDecrypted = &Case{
 		Severity: Warning, When: "a Flux Kustomization that deploys an encrypted object, and has no `decryption`",
-		Headline:    "has no decryption, but deploys the encrypted {object}",
+		Headline:    "deploys the encrypted {object} without decrypting it",
 		Consequence: "Flux rejects the object, or applies its ciphertext",
 		Remedy:      "add spec.decryption",
 	}

@@ -39,7 +39,7 @@ var (
 	}
 	NotEncoded = &Case{
 		Severity: Warning, Fix: Unsafe, When: "no `b64enc` in a field that holds base64, where the chart's default or comment shows plain text",
-		Headline:    "is not encoded, though values.yaml shows it as plain text",
+		Headline:    "is plain text in values.yaml, but is printed where base64 is required",
 		Consequence: "{sent} is treated as base64, and is rejected or decoded to garbage",
 		Remedy:      "pipe it through b64enc, or say in values.yaml that it has to be base64",
 	}

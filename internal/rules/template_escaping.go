@@ -47,7 +47,7 @@ var (
 	}
 	UnindentedPEM = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a certificate whose lines are neither indented nor quoted",
-		Headline:    "is printed as if it were a single line",
+		Headline:    "can have several lines, but is printed without quotes or indentation",
 		Consequence: whatArrives,
 		Remedy:      "pipe it through quote, or through nindent in a | block",
 	}

@@ -27,7 +27,7 @@ var (
 	}
 	expiredBundle = &Case{
 		Severity: Note, When: "all certificates of a `caBundle`",
-		Headline:    "has only expired certificates, the last on {date}",
+		Headline:    "has only expired certificates; the last one expired on {date}",
 		Consequence: "it cannot verify any server",
 		Remedy:      "renew the CA certificate",
 	}

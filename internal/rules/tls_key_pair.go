@@ -12,7 +12,7 @@ import (
 
 var tlsKeyPair = &Rule{
 	Name:    "tls-key-pair",
-	Summary: "A `tls.key` that does not match the first certificate",
+	Summary: "A `tls.key` that does not match its certificate",
 	Why: "TLS servers pair the key with the first certificate of `tls.crt`. The API server only warns, and the " +
 		"ingress controller or the program then refuses the pair or serves a default certificate.",
 	Cases:   []*Case{otherKey, wrongOrder, swappedPair, certificateTwice, keyAlsoInChain},

@@ -20,7 +20,7 @@ var tlsUnusable = &Rule{
 var (
 	lockedKey = &Case{
 		Severity: Error, When: "an encrypted key",
-		Headline:    "is a key that needs a passphrase",
+		Headline:    "is a key protected by a passphrase",
 		Consequence: "TLS servers cannot load it",
 		Remedy:      "decrypt it with openssl pkey",
 	}

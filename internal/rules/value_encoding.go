@@ -14,7 +14,7 @@ import (
 
 var valueEncoding = &Rule{
 	Name:    "value-encoding",
-	Summary: "A value that is encoded once too often, or not at all",
+	Summary: "A value that is base64-encoded twice, or not at all",
 	Why: "Such a value is valid base64, so it applies cleanly. A certificate that is encoded twice reaches its consumer " +
 		"as base64. A PEM body pasted without its markers arrives as raw DER. A word such as `postgres` happens to be " +
 		"base64, and arrives as six bytes of junk.",
@@ -34,9 +34,9 @@ var (
 	}
 	needlesslyEncoded = &Case{
 		Severity: Error, Fix: Unsafe,
-		Headline:    "is base64 where plain PEM belongs",
+		Headline:    "is base64-encoded, but this field takes plain PEM",
 		Consequence: "its consumer finds no PEM in it",
-		Remedy:      "write the PEM itself",
+		Remedy:      "decode it",
 	}
 	bareBody = &Case{
 		Severity: Error, Fix: Unsafe,
@@ -46,7 +46,7 @@ var (
 	}
 	neverEncoded = &Case{
 		Severity: Warning, Fix: Unsafe, When: "Secret `data` that looks like a plain word and decodes to garbage",
-		Headline:    "reads as a plain word that was never encoded",
+		Headline:    "looks like plain text, not base64",
 		Consequence: "Kubernetes decodes it anyway, and its consumer gets garbage",
 		Remedy:      "encode it, or move it to stringData",
 	}

@@ -12,7 +12,7 @@ import (
 
 var valueInvisible = &Rule{
 	Name:    "value-invisible",
-	Summary: "A character that cannot be seen, in a word or a script",
+	Summary: "An invisible character in a value or a script",
 	Why: "Web pages and chat programs add zero-width and no-break spaces to what is copied from them, and Windows " +
 		"editors add a BOM and CRLF. The value looks right and matches nothing; the script fails with `not found`.",
 	Cases: []*Case{invisibleInWord, scriptWithCRLF, scriptWithBOM},
@@ -26,7 +26,7 @@ var (
 	invisibleInWord = &Case{
 		Severity: Warning, Fix: Unsafe, When: "a BOM, a zero-width or a no-break space in an otherwise ASCII word",
 		Headline:    "has {character} in it",
-		Consequence: "it looks like the same text without that character, but does not match it",
+		Consequence: "the value looks right, but any comparison with it fails",
 		Remedy:      "remove the character",
 	}
 	scriptWithCRLF = &Case{

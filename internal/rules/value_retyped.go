@@ -14,7 +14,7 @@ import (
 
 var valueRetyped = &Rule{
 	Name:    "value-retyped",
-	Summary: "An unquoted value that changes when it is parsed",
+	Summary: "An unquoted value that YAML changes, such as `2.20` to `2.2`",
 	Why: "Helm reads `2.20` as 2.2, `015` as 13 and `1e3` as 1000 before any template can quote it. kubectl stores the key `on` " +
 		"as `true`, and kustomize rewrites a date as a timestamp. None of these causes an error on apply.",
 	Cases: []*Case{changedByHelm, longInteger, changedKey, changedDate, dateInLabel},

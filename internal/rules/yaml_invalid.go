@@ -30,7 +30,7 @@ var (
 	brokenYAMLFile = &Case{
 		Severity: Warning, When: "an entry of a Secret, a ConfigMap, a generator or an ExternalSecret's template, named `*.yaml` or `*.yml`",
 		Headline:    "is not valid YAML: {reason}",
-		Consequence: "it is stored unchanged, and the program that reads it fails",
+		Consequence: "the manifest applies, but the program that reads this value fails",
 		Remedy:      "{advice}",
 	}
 )

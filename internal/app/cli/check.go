@@ -34,8 +34,8 @@ func (a *app) checkCommand() *cobra.Command {
 	f := &checkFlags{}
 	cmd := &cobra.Command{
 		Use: "manifest-guard [flags] [PATH... | -]",
-		Long: `manifest-guard finds values in Kubernetes manifests that give their consumer the
-wrong bytes, and repairs them without touching anything else.
+		Long: `manifest-guard builds what kustomize, Flux, Argo CD and Helm would deploy, finds
+what will fail the build or reach a container wrong, and repairs what it can.
 
 With no PATH it checks the current folder; - reads standard input.
 Exit status: 0 no findings remain at or above --fail-on, 1 findings remain,

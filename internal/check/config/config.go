@@ -55,7 +55,7 @@ type layout struct {
 		Holds holding `json:"holds" help:"What the field holds" needed:""`
 	} `json:"fields" help:"What the fields of custom resources hold"`
 	Flux struct {
-		Substituted []string `json:"substituted" help:"Globs of files that postBuild substitutes, where that cannot be worked out"`
+		Substituted []string `json:"substituted" help:"Globs of files that Flux substitutes variables in, for layouts that are not detected"`
 	} `json:"flux" help:"How Flux deploys the repository"`
 	Charts struct {
 		Render   *bool  `json:"render" help:"Set to false to turn off rendering and probing of charts"`

@@ -76,7 +76,7 @@ func (u *unit) doubts() (doubts []string) {
 	case len(out.Faults) > 0:
 		doubts = append(doubts, "the build fails: "+out.Faults[0].Problem)
 	case u.Release != nil && u.Release.Open:
-		doubts = append(doubts, "the release may get more values than are known here")
+		doubts = append(doubts, "the release may get more values from outside this repository")
 	case out.Opaque:
 		doubts = append(doubts, "a plugin or a step that is not run here may change any value")
 	}

@@ -108,7 +108,7 @@ func Check(ctx context.Context, request *Request) *Result {
 	if err != nil {
 		m.Diagnostics = slices.DeleteFunc(m.Diagnostics, func(d engine.Diagnostic) bool { return d.Case != rules.BrokenChart })
 		m.Failures, m.Judged, m.Unread = nil, nil, nil
-		m.addGap(deploy.Gap{Reason: "the chart is not rendered: " + err.Error()})
+		m.addGap(deploy.Gap{Reason: "the chart was not rendered: " + err.Error()})
 	}
 	return m.Result
 }

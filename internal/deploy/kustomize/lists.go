@@ -203,7 +203,7 @@ func withItem(items []*document.Node, item *document.Node, keys []string, id ide
 // withOld lays an old item over the merged ones. With several keys, it moves to the end.
 func (l *listMerge) withOld(merged []*document.Node, item *document.Node) []*document.Node {
 	if item.Kind != document.Mapping && !item.IsAbsent() {
-		l.fail(item, "a patch merges a list whose item is not a mapping", "write the item as a mapping")
+		l.fail(item, "a patch merges a list, but one of its items is not a mapping", "write the item as a mapping")
 		return merged
 	}
 	var id identity

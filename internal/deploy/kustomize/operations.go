@@ -72,7 +72,7 @@ func (a *accumulation) failOperation(r *resource, patch deploy.Part, operation *
 		Problem: "the JSON patch cannot be applied to " + r.String() + ": " + err.Error(), Remedy: "correct the operation, or add what it needs first",
 	}
 	if isUnsure {
-		fault.Excuse = "a JSON patch is for a field that is not known"
+		fault.Excuse = "a JSON patch targets a field whose value is not known"
 	}
 	a.Fail(fault)
 	if len(a.Faults) > 0 {
