@@ -66,7 +66,7 @@ func (a *app) inspect(f *inspectFlags, paths []string) error {
 	}
 	isNarrow := request.Query.IsNarrow()
 	if isNarrow && len(result.Inspected.Rows)+len(result.Inspected.Containers) == 0 {
-		a.say("Nothing matches. Leave out --object and --key to see all values, and what was skipped.")
+		a.say("Nothing matches. Try a pattern such as --key '*HOST*', or leave out --object and --key to see all values and what was skipped.")
 	}
 	a.conclude(result, never)
 	if isNarrow {

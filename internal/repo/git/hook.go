@@ -19,7 +19,7 @@ const HookLine = "manifest-guard --staged"
 const (
 	hookHead    = "#!/bin/sh\n# Written by manifest-guard install-hook.\n"
 	hookProgram = "program=$(command -v manifest-guard) || program="
-	hookCall    = `"$program" --staged || exit` + "\n"
+	hookCall    = `"$program" --staged`
 )
 
 // HookState is what InstallHook found.
@@ -35,11 +35,11 @@ const (
 )
 
 // InstallHook writes a pre-commit hook where git looks for one, unless one is there.
-// It returns the file that has, or should get, HookLine.
+// It returns the file that has, or should get, HookLine. flags follow that in a new hook, each after a space.
 //
 // The hook runs program where PATH has no manifest-guard, as in many graphical clients. A hook in the
 // work tree is likely to be committed, so it names that path only if it is needed now: if not onPath.
-func (r *Repo) InstallHook(program string, onPath bool) (path string, state HookState, err error) {
+func (r *Repo) InstallHook(program string, onPath bool, flags string) (path string, state HookState, err error) {
 	dir, husky, err := r.hookFolder()
 	if err != nil {
 		return "", state, err
@@ -60,7 +60,7 @@ func (r *Repo) InstallHook(program string, onPath bool) (path string, state Hook
 	} else if err != nil {
 		return path, state, err
 	}
-	_, err = file.WriteString(hookHead + programLine(program) + hookCall)
+	_, err = file.WriteString(hookHead + programLine(program) + hookCall + flags + " || exit\n")
 	return path, Installed, errors.Join(err, file.Close())
 }
 
