@@ -141,7 +141,7 @@ func TestInspectFollowsAValue(t *testing.T) {
 				"- {name: CACHE_URL, value: {{ printf \"redis://%s-cache\" .Release.Name | quote }}}\n- {name: RUN, value: {{ .Files.Get \"run.sh\" | quote }}}"),
 				"databases:\n  glazes: {size: 1}\n"), testkit.Files{"run.sh": "fire\ncool\n", "helmfile.yaml": "releases:\n- {name: east, chart: ./}\n"}),
 			args: "--object Pod/kiln",
-			want: []string{`DB_HOST = "glazes"`, "values.yaml:2 key databases.glazes", `CACHE_URL = "redis://east-cache"`, "helmfile.yaml:2 release", "run.sh:1 file"},
+			want: []string{`DB_HOST = "glazes"`, "values.yaml:2 key databases \"glazes\"", `CACHE_URL = "redis://east-cache"`, "helmfile.yaml:2 release", "run.sh:1 file"},
 		},
 		"values that a chart above prints into a string": {
 			files: appOfApps("path: apps/oven\n    helm:\n      values: |\n        heat: {{ $app.level }}", "apps:\n  a: {level: high}\n"),
@@ -272,6 +272,9 @@ func routes() map[string]testkit.Files {
 		"a chart's value and another":        printing("print .Values.level (.Values.password | trimSuffix `!`)", "level: a\npassword: '@!'\n"),
 		"a part of a chart's value in a URL": chart(podWith("env: [{name: DB_URL, value: \"db://db/{{ .Values.password | trunc 7 }}\"}]"), "password: '@!'\n"),
 		"a default in a host":                chart(podWith("env: [{name: DB_HOST, value: \"{{ .Values.password | default `@` }}.test\"}]"), ""),
+		"a key as a password":                chart(podWith("env:\n{{- range $k, $v := .Values.clients }}\n- {name: PASSWORD, value: {{ $k }}}\n{{- end }}"), "clients: {@: 1}\n"),
+		"a default in a URL":                 chart(podWith("env: [{name: API_URL, value: \"https://a.test/{{ .Values.token | default `@` }}\"}]"), ""),
+		"a variable's default":               substituting(podWith("env: [{name: API_URL, value: 'https://a.test/${API_TOKEN:=@}'}]"), "substitute: {A: b}"),
 		"a template's default":               printing(".Values.level | default `@`", ""),
 		"a chart's Secret":                   chart(podWith(readsWord)+"---\n"+testkit.Object("Secret", "login", "data: {level: {{ .Values.level | b64enc }}}"), "level: @\n"),
 		"a plain entry, as a secret": {

@@ -73,8 +73,8 @@ func (p *printing) addValues(t *trace, isEncoded, isLiteral bool) bool {
 	if causes.HasName {
 		t.add(p.traceName().links, 1, false)
 	}
-	// A string in an action may be a default password, unless it spells out a URL.
-	if !strings.Contains(printed, "://") {
+	// A string in an action may be a default password, unless it spells out a URL and no credential is named.
+	if !strings.Contains(printed, "://") || slices.ContainsFunc(word().FindAllString(line, -1), names.MayBeSecret) {
 		line = actions().ReplaceAllString(line, " ")
 	}
 	known := word().FindAllString(strings.Join([]string{line, p.Release.Name, p.Release.Namespace, path.Base(p.Release.Chart)}, " "), -1)
@@ -115,14 +115,14 @@ func (u *unit) traceName() trace {
 
 // traceSetting also has what the setting replaces in the layers below.
 func (u *unit) traceSetting(values *origins.Values, s *origins.Setting) trace {
-	key, isNamedSecret := u.keyOf(s), slices.ContainsFunc(s.Keys, names.MayBeSecret)
+	isNamedSecret := slices.ContainsFunc(s.Keys, names.MayBeSecret)
 	if s.IsKey {
-		t := trace{text: s.Value, verdict: verdict{isPublic: !isNamedSecret && names.ReadsAsName(s.Value)}}
-		if !t.isPublic && !u.ShowSecrets {
-			key = hiddenName
-		}
-		return t.after(linkAt(s.Node, Key, key))
+		// The key is the text here, so it is masked like any other, and only those above it are named.
+		own := linkAt(s.Node, Key, u.keyOf(s.Keys[:len(s.Keys)-1]))
+		own.text, own.verdict = s.Value, verdict{isPublic: !isNamedSecret && names.ReadsAsName(s.Value)}
+		return trace{text: s.Value, verdict: own.verdict}.after(own)
 	}
+	key := u.keyOf(s.Keys)
 	t := u.traceGiven(s.Node, key)
 	// No values file has judged what a chart above has printed.
 	if isNamedSecret && len(t.links) > 0 && t.links[0].Role == Template {
@@ -139,13 +139,13 @@ func (u *unit) traceSetting(values *origins.Values, s *origins.Setting) trace {
 }
 
 // keyOf ends at a key whose entries may be secrets themselves.
-func (s *session) keyOf(setting *origins.Setting) string {
+func (s *session) keyOf(keys []string) string {
 	var key string
-	for i, name := range setting.Keys {
+	for i, name := range keys {
 		switch {
 		case origins.IsIndex(name):
 			key += s.shownName(name)
-		case !s.ShowSecrets && (!names.IsKey(name) || (i > 0 && names.ListsSecrets(setting.Keys[i-1]))):
+		case !s.ShowSecrets && (!names.IsKey(name) || (i > 0 && names.ListsSecrets(keys[i-1]))):
 			key += "." + hiddenName
 		default:
 			key += "." + s.shownName(name)

@@ -12,6 +12,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/envsubst"
 	"github.com/manifest-guard/manifest-guard/internal/value"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 	"github.com/manifest-guard/manifest-guard/internal/value/schema"
 )
 
@@ -235,6 +236,8 @@ func (u *unit) addOpenVariables(t *trace, before, after string) {
 		case isOpen:
 			t.unknown = cmp.Or(t.unknown, "Flux may take "+name+" from an object that is not in the repository")
 		case variables.Sources[e.Name] == nil:
+			// Its default stands in for it.
+			t.isPublic = t.isPublic && !names.MayBeSecret(e.Name)
 			undefined := t.links[0].Step
 			undefined.Role, undefined.Detail = Variable, name+" is not defined, and becomes "+string(e.Unset)
 			t.add([]link{{Step: undefined}}, 1, false)

@@ -38,7 +38,7 @@ func (u *unit) unrendered(release *deploy.Release) []Container {
 		if isOverridden || (!isVariable && u.Key == nil && u.Cursor == nil) {
 			continue
 		}
-		shown := u.keyOf(s)
+		shown := u.keyOf(s.Keys)
 		if isVariable {
 			shown = u.shownKey(name, s.Node)
 		}

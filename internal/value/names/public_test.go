@@ -1,6 +1,7 @@
 package names
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -44,6 +45,22 @@ func TestAPlainSettingLetsNobodyIn(t *testing.T) {
 			"DB_URL=postgres://potter:marmalade@db/kiln", "DB_URL=redis://marmalade@db", "DB_HOST=potter:marmalade@db", "DB_HOST=db;user=a;pw=b",
 			"API_URL=https://example.test/?k=marmalade", "API_URL=https://example.test/#marmalade", "API_URL=https://example.test/uA7xF2nK5bR8tW1m",
 			"API_URL=https://x7k2m9q4w1z8.example.test", "WEBHOOK_URL=https://example.test/marmalade", "CHAT=https://hooks.example.test/marmalade",
+			"API_URL=https://example.test/Marmalade", "API_URL=https://example.test/qoxibanutewakilozume",
 			"DBPASS_HOST=marmalade", "DATABASE=potter:marmalade", "HOSTS=db,uA7xF2nK5bR8tW1m", "IP=fe80::1%marmalade",
 		})
+}
+
+func TestARandomTokenInAURLIsNotPlain(t *testing.T) {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		token := make([]byte, 16+random.IntN(24))
+		letters := alphabet[:[]int{26, len(alphabet)}[random.IntN(2)]]
+		for i := range token {
+			token[i] = letters[random.IntN(len(letters))]
+		}
+		if IsPlainSetting("API_URL", "https://example.test/v1/"+string(token)) {
+			t.Errorf("%s is shown", token)
+		}
+	}
 }

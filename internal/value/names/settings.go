@@ -18,17 +18,19 @@ const (
 	// commonValues are plain under any name.
 	commonValues = "trace debug info warn warning error fatal none all auto json text console production staging development"
 	// bearerWords mark an address or a number that lets in whoever has it, as the URL of a webhook does.
-	bearerWords = "pw pat pin cred key salt seed otp totp code sid dsn hmac sig signature private cookie invite share ping heartbeat ntfy topic"
+	bearerWords = "pw pat pin cvv cred key salt seed otp totp code sid dsn hmac sig signature private cookie invite share ping heartbeat ntfy topic"
 )
 
 var (
 	// bearerText is that for what may be run together with other words, in a name or in an address.
-	bearerText = []string{"pass", "pwd", "secret", "token", "apikey", "hook", "ntfy", "hc-ping"}
+	bearerText = []string{"pass", "pwd", "secret", "token", "apikey", "hook", "ntfy", "hc-ping", "/push/"}
 
 	number      = text.Pattern(`^\d{1,10}$`)
 	smallNumber = text.Pattern(`^(-?\d{1,3}(\.\d{1,3})?|\d{1,5}([KMGT]i?B?|m?s|[mhd]))$`)
 	// address has no place for a user, a password, a query or a fragment.
-	address     = text.Pattern(`^((?:jdbc:)?[a-z][a-z+]{1,15}://)?([a-z0-9*][a-z0-9_.-]*)?(:\d{1,5})?(/[\w./-]*)?$`)
+	address = text.Pattern(`^((?:jdbc:)?[a-z][a-z+]{1,15}://)?([a-z0-9*][a-z0-9_.-]*)?(:\d{1,5})?(/[\w./-]*)?$`)
+	// pathWord is strict, since a path is where a URL has its token.
+	pathWord    = text.Pattern(`^([a-z]{1,14}\d{0,2}|\d{1,4})$`)
 	managedHost = text.Pattern(`^([a-z0-9-]{1,63}\.){2,}[a-z]+\.[a-z]{2,6}(:\d{1,5})?$`)
 )
 
@@ -82,7 +84,8 @@ func isAddress(s string) bool {
 		return false
 	}
 	host, path := parts[2], parts[4]
-	return !HasToken(host) && !HasToken(path)
+	isOdd := func(run string) bool { return !pathWord().MatchString(run) }
+	return !HasToken(host) && !HasToken(path) && !slices.ContainsFunc(alphanumerics().FindAllString(path, -1), isOdd)
 }
 
 // isIP also takes one with a port, or a range.
