@@ -66,8 +66,13 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 		touched[unit] = touched[unit] || len(now[unit]) != len(before[unit])
 	}
 	objects := slices.Concat(r.unlistedIn(paths), base.unlistedIn(paths))
+	var releases []*deploy.Build
 	for unit, isTouched := range touched {
 		if !isTouched {
+			continue
+		}
+		if r.isSameRelease(now[unit], before[unit]) {
+			releases = append(releases, now[unit]...)
 			continue
 		}
 		d := difference{}
@@ -91,7 +96,7 @@ func (r *run) affectedSince(base *run, paths repo.Paths) (files []string) {
 			}
 		}
 	}
-	files = append(files, r.repository.MayReferTo(objects)...)
+	files = slices.Concat(files, r.filesOfReleases(base, releases), r.repository.MayReferTo(objects))
 	for _, file := range files {
 		delete(r.touched, file)
 	}

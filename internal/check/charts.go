@@ -42,13 +42,7 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 		result.Charts, dirs = len(dirs), nil
 	}
 	rendered := make([]*sourcemap.Result, len(dirs))
-	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) {
-		request := r.requestFor(dirs[i])
-		if r.Charts != nil {
-			request.Wanted, request.Memory = repo.PathsOf(read[dirs[i]]), r.Charts.Get(dirs[i], func() *sourcemap.Memory { return &sourcemap.Memory{} })
-		}
-		rendered[i] = sourcemap.Check(ctx, request)
-	})
+	r.Progress.inParallel(ctx, len(dirs), maxChartsAtOnce, func(i int) { rendered[i] = r.checkChart(ctx, dirs[i], read[dirs[i]]) })
 	all := &charts{mapped: map[string][]engine.Diagnostic{}, mended: map[string][]engine.Diagnostic{}, failures: map[string]error{}}
 	rendered = slices.DeleteFunc(rendered, func(chart *sourcemap.Result) bool { return chart == nil })
 	for _, d := range r.unreadByAll(rendered) {
@@ -71,6 +65,17 @@ func (r *run) renderCharts(ctx context.Context, s scope, result *Result) *charts
 	}
 	result.Gaps = append(result.Gaps, r.unpulled(s)...)
 	return all
+}
+
+// checkChart is done once for a state. wanted are the chart's files in the scope, to which an editor's check is narrowed.
+func (r *run) checkChart(ctx context.Context, chart string, wanted []string) *sourcemap.Result {
+	return r.checked.Get(chart, func() *sourcemap.Result {
+		request := r.requestFor(chart)
+		if r.Charts != nil {
+			request.Wanted, request.Memory = repo.PathsOf(wanted), r.Charts.Get(chart, func() *sourcemap.Memory { return &sourcemap.Memory{} })
+		}
+		return sourcemap.Check(ctx, request)
+	})
 }
 
 // unreadByAll keeps the keys that no release reads. One that could not be judged may read any of its own.

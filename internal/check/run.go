@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/manifest-guard/manifest-guard/internal/check/engine"
+	"github.com/manifest-guard/manifest-guard/internal/check/sourcemap"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/argo"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/flux"
@@ -28,6 +29,7 @@ type run struct {
 	repository *deploy.Repository
 	// touched has the builds by which alone a change reaches a file, where it does so by no other way.
 	touched map[string][]*deploy.Build
+	checked repo.Memo[string, *sourcemap.Result]
 	// fix and repairs are set in the rounds of Fix, and hidden with them.
 	fix     rules.Fix
 	repairs map[string]*engine.Repair

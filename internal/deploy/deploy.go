@@ -71,6 +71,7 @@ type Build struct {
 
 	repository    *Repository
 	makers, last  []func(*Output)
+	render        func(*Output)
 	draft, output repo.Lazy[Output]
 	derived       repo.Lazy[repo.Memo[reflect.Type, any]]
 	inputs        func() map[string][]*Input
@@ -79,12 +80,29 @@ type Build struct {
 // Then adds work on the objects that the steps before it have made. It is done only once they are asked for.
 func (b *Build) Then(work func(*Output)) { b.makers = append(b.makers, work) }
 
+// ThenRender is Then for a chart, which adds objects and no fault or gap. It is done after all that Then adds.
+func (b *Build) ThenRender(work func(*Output)) { b.render = work }
+
+// Outcome is Output for the faults and the gaps. It lacks the objects of a chart, and so costs no rendering.
+func (b *Build) Outcome() *Output {
+	if b.render == nil {
+		return b.Output()
+	}
+	return work(&Output{}, b.makers)
+}
+
 // Finally is Then for work that needs the Draft of other builds.
 func (b *Build) Finally(work func(*Output)) { b.last = append(b.last, work) }
 
 // Draft is the output before any work that needs other builds.
 func (b *Build) Draft() *Output {
-	return b.draft.Get(func() *Output { return work(&Output{}, b.makers) })
+	return b.draft.Get(func() *Output {
+		out := work(&Output{}, b.makers)
+		if b.render != nil {
+			b.render(out)
+		}
+		return out
+	})
 }
 
 // Output makes the objects, unless they are at hand.
@@ -223,8 +241,9 @@ func (b *Build) AllGaps() []Gap {
 	if b.Release != nil && !b.Release.Installed {
 		return b.Gaps
 	}
-	gaps := slices.Concat(b.Gaps, b.Output().Gaps)
-	for _, fault := range b.Output().Faults {
+	out := b.Outcome()
+	gaps := slices.Concat(b.Gaps, out.Gaps)
+	for _, fault := range out.Faults {
 		if b.Doubts(fault) {
 			gaps = append(gaps, Gap{Path: fault.At.Path, Reason: fault.Problem})
 		}

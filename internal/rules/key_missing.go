@@ -44,7 +44,7 @@ var (
 )
 
 func checkKeyMissing(b *deploy.Build) (all []Built) {
-	if b.Output().Opaque || b.Release != nil {
+	if b.Release != nil || b.Output().Opaque {
 		return nil
 	}
 	for _, lack := range lackedKeys(b.References(), b.Catalogue) {

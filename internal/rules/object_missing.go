@@ -65,7 +65,7 @@ func sampleReference(name string) string {
 }
 
 func checkObjectMissing(b *deploy.Build) (all []Built) {
-	out := b.Output()
+	out := b.Outcome()
 	if out.Opaque || b.Release != nil || b.IsSpecimen() {
 		return nil
 	}

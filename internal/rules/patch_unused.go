@@ -49,7 +49,7 @@ func samplePatched(target string) string {
 
 func checkPatchUnused(b *deploy.Build) (all []Built) {
 	isSpecimen := b.IsSpecimen()
-	for _, s := range b.Output().Selectors {
+	for _, s := range b.Outcome().Selectors {
 		found := Built{Case: selectsNothing, At: s.At, Words: Words{"what": s.What, "advice": "correct it, or remove it"}}
 		switch {
 		case s.IsUsed:

@@ -133,7 +133,7 @@ func encryptedBy(settings *document.Node) func(keys []string) bool {
 }
 
 func checkDecryption(b *deploy.Build) []Built {
-	encrypted := b.Output().Ciphertext
+	encrypted := b.Outcome().Ciphertext
 	if len(encrypted) == 0 || !b.IsLive() {
 		return nil
 	}

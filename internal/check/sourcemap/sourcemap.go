@@ -258,7 +258,7 @@ func (m *mapper) add(d engine.Diagnostic) {
 
 // Merge makes one of two diagnostics with the same cause: the more severe, with the places of both.
 func Merge(first *engine.Diagnostic, second engine.Diagnostic) {
-	via := first.Via
+	via := slices.Clip(first.Via)
 	for _, place := range second.Via {
 		if !slices.Contains(via, place) {
 			via = append(via, place)

@@ -4,10 +4,13 @@ package argo
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
+	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 const group = "argoproj.io"
@@ -15,7 +18,7 @@ const group = "argoproj.io"
 // Deployer gives a unit for each source of an Application.
 func Deployer(r *deploy.Repository, graph *kustomize.Graph) deploy.Deployer {
 	d := &deployer{Repository: r, graph: graph}
-	return deploy.Deployer{Words: []string{word}, Units: d.units}
+	return deploy.Deployer{Words: []string{word}, MayDeclare: d.mayDeclare, Units: d.units}
 }
 
 // word is in each file that declares an Application, and not in one that only has Argo CD's annotations.
@@ -24,6 +27,20 @@ const word = group + "/v1alpha1"
 type deployer struct {
 	*deploy.Repository
 	graph *kustomize.Graph
+}
+
+// otherKind follows the word in an object that is no Application, such as a Workflow or a Rollout.
+var otherKind = text.Pattern(`^["']?\s+kind: +(AppProject|[B-Z]\w+|Analysis\w+)\s`)
+
+// mayDeclare is false only if the word is there, and each time for another kind. That spares a chart a rendering of every release.
+func (d *deployer) mayDeclare(file string) bool {
+	source := d.Text(file)
+	for at := range text.Occurrences(source, word) {
+		if !otherKind().MatchString(source[at+len(word):]) {
+			return true
+		}
+	}
+	return !strings.Contains(source, word) || value.EscapesLetters(source)
 }
 
 func (d *deployer) units(o *deploy.Object, in *deploy.Build) []deploy.Unit {

@@ -39,7 +39,8 @@ func Step(r *deploy.Repository, given deploy.Release) deploy.Step {
 			}
 		}
 		if !release.IsTest {
-			b.Then(func(out *deploy.Output) { out.Include(Render(r, release)) })
+			b.Then(func(out *deploy.Output) { addOutcome(out, r, &release) })
+			b.ThenRender(func(out *deploy.Output) { addObjects(out, r, &release) })
 		}
 	}
 }
@@ -99,30 +100,27 @@ func openShared(r *deploy.Repository, chart string) *shared {
 
 // Render makes the objects of a release. Why a chart does not render is for the check of that chart to say.
 func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
-	out := &deploy.Output{Partial: release.Open, Opaque: release.Open || release.PostRendered}
+	out := &deploy.Output{}
 	release = withArchive(r, release)
-	layers, unread := ReadLayers(r, &release)
+	addOutcome(out, r, &release)
+	addObjects(out, r, &release)
+	return out
+}
+
+// addOutcome adds what is known without a rendering.
+func addOutcome(out *deploy.Output, r *deploy.Repository, release *deploy.Release) {
+	out.Partial, out.Opaque = out.Partial || release.Open, out.Opaque || release.Open || release.PostRendered
+	_, unread := ReadLayers(r, release)
 	if unread != nil && release.Installed && errors.Is(unread, fs.ErrNotExist) {
 		out.Fail(r.Missing("values file", unread.Values.File, release.EntryOf(unread.Values)))
 	}
-	values, err := layers.Values()
-	if unread != nil || err != nil || release.Chart == "" {
+	if unread != nil || release.Chart == "" || openShared(r, release.Chart).err != nil {
 		out.Partial = true
-		return out
+		return
 	}
-	s := openShared(r, release.Chart)
-	if s.err != nil {
-		out.Partial = true
-		return out
-	}
-	all := RenderOnce(r, &release, layers, func() []*Rendered {
-		s.Lock()
-		defer s.Unlock()
-		s.chart.AllowRelease()
-		return s.chart.As(InstallOf(&release, layers)).RenderAll(values)
-	})
-	out.Partial = out.Partial || s.chart.LacksDependency()
-	if s.chart.LacksDependency() && release.Remote == nil {
+	lacksDependency := openShared(r, release.Chart).chart.LacksDependency()
+	out.Partial = out.Partial || lacksDependency
+	if lacksDependency && release.Remote == nil {
 		out.Skip(deploy.Gap{
 			Path:   path.Join(release.Chart, MetadataFile),
 			Reason: "a dependency is not in charts/, so its values are not checked; run helm dependency build to download it",
@@ -131,6 +129,22 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 	if release.PostRendered {
 		out.Skip(deploy.Gap{Path: release.At.Path, Reason: "a release's post-renderer is not applied"})
 	}
+}
+
+func addObjects(out *deploy.Output, r *deploy.Repository, release *deploy.Release) {
+	layers, unread := ReadLayers(r, release)
+	values, err := layers.Values()
+	if unread != nil || err != nil || release.Chart == "" || openShared(r, release.Chart).err != nil {
+		out.Partial = true
+		return
+	}
+	s := openShared(r, release.Chart)
+	all := RenderOnce(r, release, layers, func() []*Rendered {
+		s.Lock()
+		defer s.Unlock()
+		s.chart.AllowRelease()
+		return s.chart.As(InstallOf(release, layers)).RenderAll(values)
+	})
 	for i, rendered := range *all {
 		stream := deploy.ParseStream(rendered.Text, document.SplitRendering, s.locator(all, i))
 		gaps := rendered.Gaps()
@@ -139,7 +153,6 @@ func Render(r *deploy.Repository, release deploy.Release) *deploy.Output {
 		out.Objects = append(out.Objects, objects...)
 		out.Partial = out.Partial || rendered.Err != nil || stream.Broken || len(gaps) > 0
 	}
-	return out
 }
 
 // RenderOnce is what render gives for a release, unless an equal one's is still at hand. Builds and checks share it so.
