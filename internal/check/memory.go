@@ -9,8 +9,11 @@ import (
 // text of files that it drops at once, and a heap so small would be collected every few files.
 const slack = 48 << 20
 
-// ballast counts as live memory. Its pages are never touched, and unlike a higher GOGC it adds a constant, so a large file does not multiply it.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, slack) })
+// ballast counts as live memory, and its pages are never touched. Garbage may then grow to the slack and half of what is live.
+var ballast = sync.OnceValue(func() []byte {
+	debug.SetGCPercent(50)
+	return make([]byte, 2*slack)
+})
 
 func relaxCollector(files int) {
 	if files >= 100 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -102,7 +103,8 @@ func (r *run) changesDefaultsOf(file, chart string, base *run) bool {
 	source := r.repository.Text(file)
 	for _, root := range slices.Concat(now, before) {
 		for key := range root.Pairs() {
-			if now[0].Get(key.Value).Digest(nil) != before[0].Get(key.Value).Digest(nil) && strings.Contains(source, key.Value) {
+			isSame := reflect.DeepEqual(now[0].Get(key.Value).Data(), before[0].Get(key.Value).Data())
+			if !isSame && strings.Contains(source, key.Value) {
 				return true
 			}
 		}
