@@ -10,8 +10,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/check/sourcemap"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/repo"
-	"github.com/manifest-guard/manifest-guard/internal/rules"
-	"github.com/manifest-guard/manifest-guard/internal/value"
 )
 
 // maxChartsAtOnce keeps a folder of hostile charts, each of which may take all its memory, under 2 GB.
@@ -139,40 +137,5 @@ func (c *charts) closeGaps(f *File) {
 	f.Unread = f.Unread && (failure != nil || len(f.Gaps) > 0)
 	if failure != nil {
 		f.Gaps = append(f.Gaps, deploy.Gap{Reason: "it does not render with the available values: " + failure.Error()})
-	}
-}
-
-// requestOn is requestFor, where values that stand in a chart's folder and that no release names are taken for one.
-func (r *run) requestOn(file, chart string) *sourcemap.Request {
-	request := r.requestFor(chart)
-	isInChart := slices.ContainsFunc(r.repository.Inputs(file), func(in *deploy.Input) bool { return slices.Contains(request.Builds, in.Build) })
-	if isInChart && r.repository.Describe(file).Part == 0 && value.IsValuesName(file) {
-		request.Builds = []*deploy.Build{{Release: &deploy.Release{Chart: chart, Values: deploy.ValuesFiles(file)}}}
-	}
-	return request
-}
-
-// prover proves a fix to a file by rendering each chart and release that reads it. It is nil if none does.
-func (r *run) prover(file string) func(edited string, rule *rules.Rule) error {
-	charts := r.chartsOf(file)
-	if charts == nil {
-		return nil
-	}
-	provers := make([]sourcemap.Prover, len(charts))
-	for i, chart := range charts {
-		provers[i] = sourcemap.NewProver(r.requestOn(file, chart))
-	}
-	return func(edited string, rule *rules.Rule) error {
-		after := r.edited(file, edited)
-		verdict := engine.ErrUnseen
-		for i, p := range provers {
-			switch err := p.Prove(after.requestOn(file, charts[i]), rule); {
-			case err == nil:
-				verdict = nil
-			case !errors.Is(err, engine.ErrUnseen):
-				return err
-			}
-		}
-		return verdict
 	}
 }

@@ -62,7 +62,7 @@ func (r *run) saysSameOf(file, chart string, base *run) bool {
 	}
 	now, before := r.checkChart(context.Background(), chart, nil), base.checkChart(context.Background(), chart, nil)
 	isInFile := func(d engine.Diagnostic) bool { return d.File == file }
-	return !slices.ContainsFunc(slices.Concat(now.Diagnostics, before.Diagnostics), isInFile) &&
+	return !slices.ContainsFunc(slices.Concat(now.Diagnostics, now.Mended, before.Diagnostics, before.Mended), isInFile) &&
 		len(now.Judged) == len(before.Judged) && maps.Equal(verdictsOn(file, now), verdictsOn(file, before))
 }
 

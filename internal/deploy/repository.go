@@ -139,6 +139,9 @@ func (r *Repository) Rendering() Unit {
 // Inputs are the ways in which the builds read a file.
 func (r *Repository) Inputs(path string) []*Input { return r.inputs[path] }
 
+// Readers are the builds that a file has a part in.
+func (r *Repository) Readers(path string) []*Build { return r.readers[path] }
+
 // Describe says what the builds take a file for. It leaves Text empty.
 func (r *Repository) Describe(path string) value.File {
 	file := value.File{Name: path}

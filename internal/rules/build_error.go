@@ -50,7 +50,8 @@ func checkBuild(b *deploy.Build) (all []Built) {
 			}
 		}
 	}
-	add(BuildFails, b.Output().Faults)
-	add(droppedFromBuild, b.Output().Ignored)
+	out := b.Outcome()
+	add(BuildFails, out.Faults)
+	add(droppedFromBuild, out.Ignored)
 	return all
 }

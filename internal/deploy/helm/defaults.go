@@ -12,8 +12,8 @@ import (
 
 // StringDefault finds a chart's default that is a string, and that the value at a place overrides. keys lead to that value.
 func StringDefault(r *deploy.Repository, value deploy.Place, keys []string) (at deploy.Place, found bool) {
-	for _, b := range r.Builds {
-		if b.Release == nil || b.Release.Chart == "" || !slices.Contains(b.Paths(), value.Path) {
+	for _, b := range r.Readers(value.Path) {
+		if b.Release == nil || b.Release.Chart == "" {
 			continue
 		}
 		if chart := chartOverridden(r, b, value, keys); chart != "" {
