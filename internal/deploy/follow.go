@@ -77,9 +77,13 @@ func (r *Repository) Follow(units []Unit, deployers ...Deployer) {
 // clusters drops each assumed build that another deploys. The units that it declares count as that one builds them.
 func (f *follower) clusters(given, assumed []*Build) (all []*Cluster) {
 	deployers := map[string][]*Cluster{}
+	assumedAt := map[string][]*Cluster{}
 	dropped := map[*Cluster]bool{}
 	keep := func(c *Cluster) {
 		all = append(all, c)
+		if c.top.Assumed {
+			assumedAt[c.top.Root.Path] = append(assumedAt[c.top.Root.Path], c)
+		}
 		for file := range c.deploys {
 			deployers[file] = append(deployers[file], c)
 		}
@@ -98,8 +102,10 @@ func (f *follower) clusters(given, assumed []*Build) (all []*Cluster) {
 				continue
 			}
 			next := f.expand(b)
-			for i := 0; i < len(all) && len(next.deploys) > 0; i++ {
-				dropped[all[i]] = dropped[all[i]] || (all[i].top.Assumed && next.deploys[all[i].top.Root.Path] != nil)
+			for file := range next.deploys {
+				for _, deployed := range assumedAt[file] {
+					dropped[deployed] = true
+				}
 			}
 			keep(next)
 			isGrowing = true

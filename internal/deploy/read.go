@@ -138,7 +138,6 @@ func readStreams(entry Place, streamOf func(path string) *Stream, paths ...strin
 			b.Add(Input{Path: path, Entry: entry})
 		}
 		b.Then(func(out *Output) {
-			b.repository.Prefetch(paths)
 			for _, path := range paths {
 				stream := streamOf(path)
 				objects, _ := stream.Objects()

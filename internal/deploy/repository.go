@@ -31,14 +31,14 @@ type Repository struct {
 	readers        map[string][]*Build
 	streams        repo.Memo[string, *repo.Weak[Stream]]
 	searches       repo.Memo[string, []string]
-	searched       repo.Lazy[[]searchedFile]
+	searchedWords  atomic.Int64
+	yamlFiles      func() []*yamlFile
+	vocabulary     func() *vocabulary
 	derived        repo.Memo[cacheKey, any]
 	hasDeepCluster bool
 	followed       map[buildKey]followed
 	// split cuts a file into documents.
-	split    func(string) []text.Span
-	contents sync.Map
-	kept     atomic.Int64
+	split func(string) []text.Span
 	// twin is another state that differs only at some paths, if there is one.
 	twin        *Repository
 	differences repo.Paths
@@ -78,7 +78,8 @@ func Once[T any](r *Repository, name string, work func() T) T {
 // Open has no builds yet.
 func Open(s repo.Snapshot, cache *Cache) *Repository {
 	r := &Repository{Snapshot: s, cache: cache, followed: map[buildKey]followed{}, split: document.Split, inputs: map[string][]*Input{}, readers: map[string][]*Build{}}
-	r.CRDs = r.definitionsOf
+	r.CRDs, r.yamlFiles = r.definitionsOf, sync.OnceValue(r.readYAMLFiles)
+	r.vocabulary = sync.OnceValue(func() *vocabulary { return vocabularyOf(r.yamlFiles()) })
 	return r
 }
 

@@ -64,7 +64,7 @@ func (p *pass) proveInBuilds(c *cause) error {
 		}
 		return fmt.Errorf("%s fails before this object is complete, so the fix cannot be verified; correct %s first", failed.Name, path.Base(failure.Path))
 	}
-	if !p.mayBeReliedOn(anchor) {
+	if !p.mayBeReliedOn(anchor, c.keepsText()) {
 		return nil
 	}
 	_, err := p.rebuild(*c.edit)
@@ -85,13 +85,18 @@ func (p *pass) rebuild(edit text.Edit) (appliesAll bool, err error) {
 	return p.options.Rebuild(text.Apply(p.file.Text, []text.Edit{edit}))
 }
 
-// mayBeReliedOn spares most fixes a second build. A build looks at what names an object or an item,
-// and at other values only in a JSON patch's test or a replacement.
-func (p *pass) mayBeReliedOn(f *value.Field) bool {
+// keepsText is true of a fix that only puts quotes around a scalar.
+func (c *cause) keepsText() bool {
+	return c.Move == nil && c.In == c.Field.Value && c.Repaired == c.In.Text && c.In.Node.Type != document.Null
+}
+
+// mayBeReliedOn spares most fixes a second build. A build looks at the text of what names an object or an item,
+// and at types and other values only in a JSON patch's test or a replacement.
+func (p *pass) mayBeReliedOn(f *value.Field, keepsText bool) bool {
 	if f.Parent == nil || !p.options.Deployed.IsDeployed() {
 		return false
 	}
-	for above := f; above != nil; above = above.Parent {
+	for above := f; above != nil && !keepsText; above = above.Parent {
 		if above.Key.Text() == "metadata" || above.Key.Text() == "target" || f.Key.Text() == "name" {
 			return true
 		}

@@ -52,6 +52,9 @@ func readFile(r *deploy.Repository, name string) *file {
 }
 
 func hasUsualName(name string) bool {
+	if !strings.Contains(name, "helmfile") {
+		return false
+	}
 	base := strings.TrimSuffix(path.Base(name), templateSuffix)
 	return value.IsYAMLFile(base) && (strings.TrimSuffix(base, path.Ext(base)) == "helmfile" || path.Base(path.Dir(name)) == "helmfile.d")
 }

@@ -56,9 +56,7 @@ func (a *accumulation) add(n *node) {
 	defer func(outer string) { a.namespace = outer }(a.namespace)
 	a.namespace = cmp.Or(n.root.Get("namespace").Text(), a.namespace)
 	a.checkFields(n)
-	listed := items(n.root, "resources", "bases")
-	n.prefetch(listed)
-	for _, item := range listed {
+	for _, item := range items(n.root, "resources", "bases") {
 		a.addResource(n, item)
 	}
 	a.dropRepeated()
@@ -72,16 +70,6 @@ func (a *accumulation) add(n *node) {
 	a.leaveUnread(n)
 	a.transform(n)
 	a.dropRepeated()
-}
-
-func (n *node) prefetch(listed []*document.Node) {
-	var files []string
-	for _, item := range listed {
-		if file := n.byEntry[item].Path; file != "" {
-			files = append(files, file)
-		}
-	}
-	n.graph.repository.Prefetch(files)
 }
 
 func (a *accumulation) addResource(n *node, item *document.Node) {

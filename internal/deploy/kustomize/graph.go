@@ -45,10 +45,10 @@ type node struct {
 // Read reads every kustomization of a repository.
 func Read(r *deploy.Repository) *Graph {
 	g := &Graph{repository: r, byFolder: map[string]*node{}}
-	files := repo.Filter(r.Files(), func(file string) bool { return value.IsKustomization(path.Base(file)) })
-	r.Prefetch(files)
-	for _, file := range files {
-		g.in(path.Dir(file))
+	for _, file := range r.Files() {
+		if value.IsKustomization(path.Base(file)) {
+			g.in(path.Dir(file))
+		}
 	}
 	return g
 }
