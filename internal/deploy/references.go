@@ -26,7 +26,7 @@ type Reference struct {
 
 // IsOfFlux reports whether a controller of Flux resolves the reference.
 func (r Reference) IsOfFlux() bool {
-	return strings.HasSuffix(r.From.Group(), FluxDomain) && !r.IsIndirect
+	return strings.HasSuffix(r.From.Group(), fluxDomain) && !r.IsIndirect
 }
 
 // IsToFlux reports whether it is to a source, a Kustomization or a HelmRelease, which other units mostly deploy.
@@ -174,12 +174,17 @@ func (f *finder) addRoutes() {
 	}
 }
 
-// FluxDomain ends the API groups of Flux.
-const FluxDomain = ".toolkit.fluxcd.io"
+// The API groups of Flux.
+const (
+	fluxDomain    = ".toolkit.fluxcd.io"
+	FluxKustomize = "kustomize" + fluxDomain
+	FluxHelm      = "helm" + fluxDomain
+	FluxSource    = "source" + fluxDomain
+)
 
 func (f *finder) addFlux() {
 	o, spec := f.object, f.object.Root.Get("spec")
-	if !o.Is("kustomize"+FluxDomain, "Kustomization") && !o.Is("helm"+FluxDomain, "HelmRelease") {
+	if !o.Is(FluxKustomize, "Kustomization") && !o.Is(FluxHelm, "HelmRelease") {
 		return
 	}
 	for _, source := range []*document.Node{spec.Get("sourceRef"), spec.At("chart", "spec", "sourceRef"), spec.Get("chartRef")} {

@@ -22,7 +22,7 @@ type Variables struct {
 
 // IsExempt reports whether an object has the label or the annotation that keeps substitution out of it.
 func IsExempt(object *document.Node) bool {
-	const exemption = "kustomize" + FluxDomain + "/substitute"
+	const exemption = FluxKustomize + "/substitute"
 	metadata := object.Get("metadata")
 	return metadata.At("labels", exemption).Text() == "disabled" || metadata.At("annotations", exemption).Text() == "disabled"
 }

@@ -17,7 +17,7 @@ func (u *unit) unrenderedRelease() *deploy.Release {
 	switch o := u.Declaration; {
 	case u.Release != nil && u.Release.Chart == "":
 		return u.Release
-	case u.Release == nil && o != nil && o.Is("helm"+deploy.FluxDomain, "HelmRelease"):
+	case u.Release == nil && o != nil && o.Is(deploy.FluxHelm, "HelmRelease"):
 		return &deploy.Release{Namespace: o.Namespace(), Values: []deploy.Values{{Inline: o.Root.At("spec", "values")}}}
 	}
 	return nil

@@ -19,13 +19,6 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 )
 
-// The API groups.
-const (
-	kustomizeGroup = "kustomize" + deploy.FluxDomain
-	helmGroup      = "helm" + deploy.FluxDomain
-	sourceGroup    = "source" + deploy.FluxDomain
-)
-
 // finder holds what the units of one repository share.
 type finder struct {
 	repository *deploy.Repository
@@ -44,9 +37,9 @@ func Deployer(r *deploy.Repository, graph *kustomize.Graph, isWanted func(file s
 	f.sources = sync.OnceValue(func() *sources { return readSources(r) })
 	mayDeclare := func(file string) bool {
 		source := r.Text(file)
-		return strings.Contains(source, kustomizeGroup) || isWanted(file) || f.namesOwnChart(source) || value.EscapesLetters(source)
+		return strings.Contains(source, deploy.FluxKustomize) || isWanted(file) || f.namesOwnChart(source) || value.EscapesLetters(source)
 	}
-	return deploy.Deployer{Words: []string{kustomizeGroup, helmGroup}, MayDeclare: mayDeclare, Units: f.unitsOf}
+	return deploy.Deployer{Words: []string{deploy.FluxKustomize, deploy.FluxHelm}, MayDeclare: mayDeclare, Units: f.unitsOf}
 }
 
 // namesOwnChart reports whether a text may take a chart from a git source that is this repository.
@@ -63,13 +56,13 @@ func (f *finder) namesOwnChart(source string) bool {
 }
 
 // isSync reports whether an object is a Kustomization of Flux. The word keeps it apart from kustomize's.
-func isSync(o *deploy.Object) bool { return o.Is(kustomizeGroup, "Kustomization") }
+func isSync(o *deploy.Object) bool { return o.Is(deploy.FluxKustomize, "Kustomization") }
 
 func (f *finder) unitsOf(o *deploy.Object, in *deploy.Build) []deploy.Unit {
 	switch {
 	case isSync(o):
 		return f.syncUnits(o, in)
-	case o.Is(helmGroup, "HelmRelease"):
+	case o.Is(deploy.FluxHelm, "HelmRelease"):
 		return f.releaseUnits(o, in)
 	}
 	return nil

@@ -58,10 +58,10 @@ func readSources(r *deploy.Repository) *sources {
 	s.byLastName = sync.OnceValue(s.indexFolders)
 	s.ours = sync.OnceValue(s.listOurs)
 	s.ignoreFiles = repo.Filter(r.Files(), func(file string) bool { return path.Base(file) == ignoreFile })
-	for _, file := range r.Search(kustomizeGroup, sourceGroup) {
+	for _, file := range r.Search(deploy.FluxKustomize, deploy.FluxSource) {
 		objects, _ := r.Stream(file).Objects()
 		for _, o := range objects {
-			if id := (deploy.ID{Kind: o.Kind(), Name: o.Name()}); o.Group() == sourceGroup {
+			if id := (deploy.ID{Kind: o.Kind(), Name: o.Name()}); o.Group() == deploy.FluxSource {
 				s.objects[id] = append(s.objects[id], o)
 			} else if isSync(o) {
 				id = sourceID(o.Root.At("spec", "sourceRef"))
