@@ -130,3 +130,16 @@ func TestATypoInTheTemplateStaysThere(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAFaultOfAPrintedSyncOrSetIsAtItsValue(t *testing.T) {
+	const set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}\nspec:\n" +
+		"  generators:\n  - list:\n      elements: {{- toYaml .Values.elements | nindent 6 }}\n" +
+		"  template:\n    metadata: {name: '{{ `{{dir}}` }}'}\n    spec:\n      project: default\n      destination: {name: here}\n" +
+		"      source: {repoURL: 'https://git.test/pottery/deploy', path: 'apps/{{ `{{dir}}` }}'}\n"
+	files := appOfApps("", "kiln: ./apps/kiln\noven: ./apps/gone\nelements:\n- dir: kiln\n- dir: klin\n")
+	files["root/templates/apps.yaml"] = testkit.Sync("kiln", "path: {{ .Values.kiln }}") + "---\n" + testkit.Sync("oven", "path: {{ .Values.oven }}") + "---\n" + set
+	committed(t, files)
+	if got := placesOf(t, ""); !slices.Equal(got, []string{"build-error root/values.yaml:2", "build-error root/values.yaml:5"}) {
+		t.Error(got)
+	}
+}
