@@ -307,3 +307,13 @@ func TestNoRouteShowsAPlantedSecret(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyInspectShowsAHost(t *testing.T) {
+	const host = "celadon.example.test"
+	shown := followed(t, testkit.Files{"m.yaml": configMap("settings", "{DB_HOST: "+host+", PORT: 80}")}, "")
+	var report strings.Builder
+	Main([]string{"--diff"}, nil, &report, &report)
+	if !strings.Contains(shown, host) || strings.Contains(report.String(), host) {
+		t.Errorf("%s\n%s", shown, &report)
+	}
+}

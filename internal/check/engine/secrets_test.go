@@ -144,7 +144,7 @@ func TestMasksKeepWhiteSpace(t *testing.T) {
 const planted = "glaze-cone-6-firing"
 
 // plantings has the file once for each scalar, embedded ones too, with a secret added to it.
-// It leaves out the names that every report prints.
+// It leaves out the names that every report prints, and the settings that inspect does.
 func plantings(file value.File) []value.File {
 	var files []value.File
 	for _, top := range documentsOf(file) {
@@ -169,8 +169,9 @@ func plantings(file value.File) []value.File {
 
 func isPrinted(f *value.Field) bool {
 	return slices.ContainsFunc(f.Doc.Uses(f.Node), func(use *value.Field) bool {
+		name := cmp.Or(use.Name, use.Up().Name)
 		return use.Type.Privacy == schema.Public || use.Type.Refers != schema.NoReference || use.Type.Scalar == schema.FileMode ||
-			use.Key.Text() == "kind" || names.IsPublic(cmp.Or(use.Name, use.Up().Name), planted)
+			use.Key.Text() == "kind" || names.IsPublic(name, planted) || names.IsPlainSetting(name, planted)
 	})
 }
 

@@ -13,7 +13,7 @@ const (
 	hostWords    = "host pghost hostname endpoint server"
 	addressWords = hostWords + " addr address domain url baseurl uri origin broker bind listen proxy issuer"
 	labelWords   = "env environment stage region zone tz timezone locale lang language cluster database pgdatabase db dbname schema " +
-		"provider engine backend driver vendor theme method strategy profile model queue bucket release service app loglevel sslmode"
+		"provider engine backend driver vendor theme method strategy profile model queue bucket release loglevel sslmode"
 	numberWords = "port pgport ttl time lifetime delay length day hour minute ms byte worker thread connection retries attempt concurrency max min uid gid puid pgid"
 	// commonValues are plain under any name.
 	commonValues = "trace debug info warn warning error fatal none all auto json text console production staging development"
