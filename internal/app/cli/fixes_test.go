@@ -59,7 +59,7 @@ func TestFixesInABuildThatFails(t *testing.T) {
 		"a patch that does not merge":           {listed + patches("", testkit.Object("ConfigMap", "bundle", "data: [a]")), false},
 		"a patch that does not parse":           {listed + patches("name: bundle", "a: ["), false},
 		"a missing patch":                       {listed + "patches: [{path: gone.yaml}]\n", false},
-		"a patch in the older form":             {listed + "patches: [b.yaml]\n", false},
+		"a patch in the wrong list":             {listed + "patchesStrategicMerge: [{path: b.yaml}]\n", false},
 		"a misspelt list of patches":            {listed + "patchs: [{path: b.yaml}]\n", false},
 		"a missing component":                   {listed + "components: [gone]\n", false},
 		"a replacement with no source":          {listed + fmt.Sprintf(copies, "bundle"), false},
@@ -71,6 +71,7 @@ func TestFixesInABuildThatFails(t *testing.T) {
 		"a missing patch for another":           {listed + "patches: [{path: gone.yaml, target: {name: other}}]\n", true},
 		"a missing patch in another base":       {"resources: [a.yaml, ../broken]\n", true},
 		"a replacement for another":             {listed + fmt.Sprintf(copies, "other"), true},
+		"a patch in the older form":             {listed + "patches: [b.yaml]\n", true},
 		"a remote component":                    {listed + "components: ['https://git.test/a.git']\n", true},
 	} {
 		t.Run(name, func(t *testing.T) {

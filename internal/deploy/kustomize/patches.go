@@ -13,10 +13,11 @@ import (
 // applyPatches takes patches, patchesStrategicMerge or patchesJson6902.
 func (a *accumulation) applyPatches(n *node, field string) {
 	for _, entry := range items(n.root, field) {
-		if entry.Is(document.Scalar) == (field == "patchesStrategicMerge") {
+		// checkShape has failed on an item of another kind. A path in patches is still applied, as it was before version 5.
+		isOldForm := field == "patches" && entry.Text() != ""
+		if isOldForm || entry.Is(document.Scalar) == (field == "patchesStrategicMerge") {
 			a.applyPatch(n, entry, field)
 		} else {
-			// checkShape has failed on it.
 			a.Opaque = true
 			a.leavePatch(entry)
 		}
