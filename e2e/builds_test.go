@@ -216,6 +216,20 @@ func TestBuildsAgreeWithFlux(t *testing.T) {
 	})
 }
 
+func TestFluxAgreesOnAMisspeltField(t *testing.T) {
+	sh := newShell(t)
+	testkit.Write(t, sh.dir, testkit.Files{
+		"sync.yaml":              testkit.Sync("app", "path: ./app"),
+		"app/kustomization.yaml": "resources: [a.yaml]\nnamePrefx: big-\n",
+		"app/a.yaml":             "{" + settings + "}\n",
+	})
+	built := sh.must("unshare", "-n", "flux", "build", "kustomization", "app", "--path", "app", "--kustomization-file", "sync.yaml", "--dry-run")
+	report := sh.must(program, "--fail-on=error")
+	if !strings.Contains(built, "name: settings") || kustomizeBuild(sh, "app").status == 0 || !strings.Contains(report, "Flux silently builds without it") {
+		t.Errorf("Flux builds\n%s\nand the report is\n%s", built, report)
+	}
+}
+
 // TestOverridesAgreeWithKustomizeEdit runs the commands that Argo CD's source has for each.
 func TestOverridesAgreeWithKustomizeEdit(t *testing.T) {
 	for overrides, command := range map[string]string{

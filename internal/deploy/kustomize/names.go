@@ -24,7 +24,7 @@ func (a *accumulation) followNames() {
 			}
 		}
 	}
-	v := &visit{in: a, update: update{purpose: "follow a reference", takes: anyKind}}
+	v := &visit{in: a, update: update{purpose: "follow a reference", kinds: anyKind}}
 	for i := range a.resources {
 		r := &a.resources[i]
 		root := r.Root

@@ -13,8 +13,8 @@ import (
 type update struct {
 	// purpose completes "kustomize cannot".
 	purpose string
-	// takes are the kinds of node that it can change.
-	takes []document.Kind
+	// kinds are those of the nodes that it can change.
+	kinds []document.Kind
 	// change gets nil for a field that is to be created.
 	change func(*document.Node) *document.Node
 }
@@ -52,10 +52,10 @@ func (v visit) from(n *document.Node) *document.Node {
 // at takes the key of a node, which is nil for an item.
 func (v visit) at(key, n *document.Node, path string) *document.Node {
 	switch {
-	case path == "" && (n.IsAbsent() || slices.Contains(v.update.takes, n.Kind)):
+	case path == "" && (n.IsAbsent() || slices.Contains(v.kinds, n.Kind)):
 		return v.change(n)
 	case path == "":
-		v.misfit(key, n, kindNames[v.update.takes[0]])
+		v.misfit(key, n, kindNames[v.kinds[0]])
 		return n
 	case n.Is(document.Sequence):
 		return n.MapChildren(func(_ int, item *document.Node) *document.Node { return cmp.Or(v.at(nil, item, path), item) })
