@@ -260,6 +260,27 @@ func TestAnUnsavedTemplateIsProbed(t *testing.T) {
 	}
 }
 
+func TestTheLastOfManyKeystrokesIsAnswered(t *testing.T) {
+	const last = 200
+	e := start(t, `{}`)
+	e.open("m.yaml", "")
+	change := func(file string, version int, content string) {
+		e.send("textDocument/didChange", fmt.Sprintf(`{"textDocument": {"uri": %q, "version": %d}, "contentChanges": [{"text": %s}]}`, e.uri(file), version, quoted(content)))
+	}
+	for version := 1; version <= last; version++ {
+		change("m.yaml", version, faulty)
+	}
+	change("closed.yaml", 1, "")
+	for params := range e.published {
+		if got := codes(params.Diagnostics); got != "base64-whitespace 2" {
+			t.Fatalf("version %d has [%s]", params.Version, got)
+		}
+		if params.Version == last {
+			return
+		}
+	}
+}
+
 func TestLifecycle(t *testing.T) {
 	e := connect(t)
 	refusal := func(method, params string) int64 {

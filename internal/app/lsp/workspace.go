@@ -69,7 +69,7 @@ func (w *workspace) start() {
 	w.forget()
 }
 
-// forget drops all that was read from the disk, since not every editor says when that changes.
+// forget has every buffer checked again. It drops all that was read from the disk, since not every editor says when that changes.
 func (w *workspace) forget() {
 	w.checker.Reread()
 	for _, b := range w.buffers {

@@ -1,6 +1,9 @@
 package sourcemap
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/manifest-guard/manifest-guard/internal/check/probe"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
@@ -26,15 +29,15 @@ func (m *Memory) load(files helm.Files) (*helm.Chart, error) {
 
 // findFocus gives the wanted files by their names in the chart. It is nil unless all are templates: a finding in another file may come from any.
 func (m *mapper) findFocus() repo.Paths {
-	focus, found := repo.Paths{}, repo.Paths{}
+	focus, unmet := repo.Paths{}, maps.Clone(m.Wanted)
 	for name, file := range m.folder.Paths {
-		if m.Wanted[file] && m.chart.IsTemplate(name) {
-			focus[name], found[file] = true, true
-		} else if m.Wanted[file] {
-			return nil
+		if m.Wanted[file] {
+			focus[name] = true
+			delete(unmet, file)
 		}
 	}
-	if len(found) == 0 || len(found) < len(m.Wanted) {
+	isOther := func(name string) bool { return !m.chart.IsTemplate(name) }
+	if len(focus) == 0 || len(unmet) > 0 || slices.ContainsFunc(focus.Sorted(), isOther) {
 		return nil
 	}
 	return focus

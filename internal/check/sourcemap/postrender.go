@@ -3,7 +3,6 @@ package sourcemap
 import (
 	"slices"
 
-	"github.com/manifest-guard/manifest-guard/internal/check/engine"
 	"github.com/manifest-guard/manifest-guard/internal/deploy"
 	"github.com/manifest-guard/manifest-guard/internal/deploy/kustomize"
 	"github.com/manifest-guard/manifest-guard/internal/rules"
@@ -30,11 +29,6 @@ func (m *mapper) afterPostRenderers(r *release) []sighting {
 		m.Mended = append(m.Mended, d)
 		return true
 	})
-}
-
-func (m *mapper) isReported(d engine.Diagnostic) bool {
-	_, is := m.seen[CauseOf(d)]
-	return is
 }
 
 // mendedBy runs the rules again, on the patched objects. A post-renderer that cannot be applied may mend anything.

@@ -32,7 +32,8 @@ var errRendered = errors.New("rendered output cannot be edited")
 func (m *mapper) runRules(all []*helm.Rendered) []sighting {
 	rendering := m.open(all)
 	rendering.Add(rendering.Rendering())
-	if m.Memory != nil || m.outputs == nil {
+	// Other releases share most with the first. An editor needs each again.
+	if m.memory == m.Memory || m.outputs == nil {
 		m.outputs = append(m.outputs, rendering.Builds[0].Output())
 	}
 	return m.runRulesIn(rendering, all)
@@ -44,7 +45,7 @@ func (m *mapper) open(all []*helm.Rendered) *deploy.Repository {
 	for _, r := range all {
 		texts[r.Template] = r.Text
 	}
-	rendering := deploy.Open(repo.Texts(texts), m.parsed)
+	rendering := deploy.Open(repo.Texts(texts), m.memory.parsed)
 	rendering.CRDs = m.Schema.CRDs
 	return rendering
 }

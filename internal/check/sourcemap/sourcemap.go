@@ -65,10 +65,9 @@ type mapper struct {
 	releases []*release
 	// focus is nil, or has the templates that Wanted narrows the work to.
 	focus repo.Paths
-	// parsed finds the trees of a text that is rendered again, while outputs or the memory hold them.
-	parsed  *deploy.Cache
+	// memory is the request's, or one that goes with this check. outputs are what that is to hold next.
+	memory  *Memory
 	outputs []*deploy.Output
-	surveys probe.Surveys
 	// renderings are by the fingerprints of their releases.
 	renderings map[string]*rendering
 	// seen has the index of each cause's diagnostic.
@@ -80,23 +79,6 @@ type mapper struct {
 	defaults func() helm.Layers
 	// standard is what the templates get with no other values.
 	standard func() helm.Values
-}
-
-// Cause is equal for the diagnostics that are one finding.
-type Cause struct {
-	rule, file string
-	start      int
-	// key tells apart the values that one action has printed.
-	key string
-}
-
-// CauseOf is that of a diagnostic.
-func CauseOf(d engine.Diagnostic) Cause {
-	cause := Cause{rule: d.Key.Rule, file: d.File, start: d.Span.Start}
-	if d.Key.Rule == rules.ValueUnread.Name {
-		cause.key = d.Key.Path
-	}
-	return cause
 }
 
 // Check renders and probes a chart. Once the context is done, the result is incomplete.
@@ -116,7 +98,7 @@ func Check(ctx context.Context, request *Request) *Result {
 func load(request *Request, memory *Memory) (m *mapper, err error) {
 	m = &mapper{
 		Request: request, Result: &Result{Failures: map[string]error{}, Judged: map[*deploy.Release]bool{}, Read: Spellings{}},
-		seen: map[Cause]int{}, probed: map[string][]text.Span{}, renderings: map[string]*rendering{}, parsed: &deploy.Cache{},
+		seen: map[Cause]int{}, probed: map[string][]text.Span{}, renderings: map[string]*rendering{}, memory: cmp.Or(memory, &Memory{parsed: &deploy.Cache{}}),
 	}
 	m.standard = sync.OnceValue(func() helm.Values { return m.chart.Values() })
 	m.walker = sync.OnceValue(func() *dataflow.Walker { return dataflow.NewWalker(m.chart, m.standard()) })
@@ -132,7 +114,6 @@ func load(request *Request, memory *Memory) (m *mapper, err error) {
 		m.chart, err = helm.Load(m.folder.Files)
 	} else {
 		m.chart, err = memory.load(m.folder.Files)
-		m.parsed, m.surveys = memory.parsed, memory.surveys
 	}
 	if failure, hasPlace := errors.AsType[*helm.Failure](err); hasPlace {
 		m.addUnreadable(failure, m.pathOf(failure.File), m.folder.Files[failure.File])
@@ -170,11 +151,9 @@ func (m *mapper) check(ctx context.Context) error {
 			m.noteFailures(r)
 		}
 	}
-	if m.Memory != nil {
-		m.Memory.outputs = m.outputs
-	}
+	m.memory.outputs = m.outputs
 	probed, err := probe.Check(ctx, probe.Request{
-		Chart: m.chart, Schema: m.Schema, Renderings: renderings, IsForeign: m.folder.IsArchive, Focus: m.focus, Surveys: m.surveys,
+		Chart: m.chart, Schema: m.Schema, Renderings: renderings, IsForeign: m.folder.IsArchive, Focus: m.focus, Surveys: m.memory.surveys,
 	})
 	if err != nil {
 		return err
@@ -237,35 +216,4 @@ func (m *mapper) command(flags string) string {
 		dir = "./" + dir
 	}
 	return "helm template " + shell.Quote(dir) + " " + flags
-}
-
-// add keeps one diagnostic for each cause, however many templates and releases show it.
-func (m *mapper) add(d engine.Diagnostic) {
-	if archive, _, isPacked := strings.Cut(d.File, helm.ArchiveSuffix+"/"); isPacked {
-		if d.Severity > rules.Note && !m.folder.IsArchive {
-			m.addGap(deploy.Gap{Reason: "its archive " + path.Base(archive) + helm.ArchiveSuffix + " has a finding for the rule " + d.Key.Rule})
-		}
-		return
-	}
-	at := CauseOf(d)
-	if i, known := m.seen[at]; known {
-		Merge(&m.Diagnostics[i], d)
-		return
-	}
-	m.seen[at] = len(m.Diagnostics)
-	m.Diagnostics = append(m.Diagnostics, d)
-}
-
-// Merge makes one of two diagnostics with the same cause: the more severe, with the places of both.
-func Merge(first *engine.Diagnostic, second engine.Diagnostic) {
-	via := slices.Clip(first.Via)
-	for _, place := range second.Via {
-		if !slices.Contains(via, place) {
-			via = append(via, place)
-		}
-	}
-	if second.Severity > first.Severity {
-		*first = second
-	}
-	first.Via = via
 }

@@ -121,7 +121,7 @@ func (m *machine) merge(merge merger, target, source Values, depth int) error {
 // weighOtherMap pays for a map of texts or files, which sprig merges by itself.
 func (m *machine) weighOtherMap(value datum) {
 	if _, isValues := asValues(value); !isValues && reflect.ValueOf(value).Kind() == reflect.Map {
-		m.hasMarked = true
+		m.changedMore = true
 		m.weighKeys(reflect.ValueOf(value))
 	}
 }

@@ -91,7 +91,7 @@ func (m *machine) renderAgain(h *history, overrides []Values) func(entry) *Rende
 			return old
 		}
 		r := m.renderEntry(e)
-		r.affectsOthers = m.hasMarked || isAnyIn(m.changed, m.scopes[m.plan.top])
+		r.affectsOthers = m.changedMore || isAnyIn(m.changed, m.scopes[m.plan.top])
 		if !isSameCode && old != nil && (old.affectsOthers || r.affectsOthers) {
 			isSameScope = false
 		}
@@ -102,7 +102,7 @@ func (m *machine) renderAgain(h *history, overrides []Values) func(entry) *Rende
 }
 
 func (m *machine) wouldRunAs(old *Rendered) bool {
-	for name, definition := range old.included {
+	for name, definition := range old.lookups {
 		if found, _ := m.lookUp(name); found != definition {
 			return false
 		}

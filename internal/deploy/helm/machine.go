@@ -44,11 +44,10 @@ type execution struct {
 	// hasGaps is false until something is in a gap, which saves looking.
 	hasGaps bool
 
-	// lookups has what each include has found.
 	lookups map[string]*definition
-	// changed are the maps that it has changed. hasMarked says that it has put such a change in a gap, or made one that is not recorded.
-	changed   map[identity]bool
-	hasMarked bool
+	// changed are the maps that it has changed. changedMore says that it has marked some, or changed one of another type.
+	changed     map[identity]bool
+	changedMore bool
 }
 
 // frame is the state of one running program.

@@ -24,7 +24,7 @@ func (m *machine) markChange(values Values) Cause {
 
 // markTarget marks what a call of set, unset or merge changes, as far as its words tell.
 func (m *machine) markTarget(c call, cause Cause) {
-	m.hasMarked = true
+	m.changedMore = true
 	words := c.words()
 	if len(words) < 2 {
 		return

@@ -107,12 +107,8 @@ func (m *machine) markEffects(node parse.Node, cause Cause, isInLoop bool) {
 	switch node := node.(type) {
 	case *parse.ActionNode:
 		m.markAssignments(node.Pipe, cause)
-	case *parse.IfNode:
-		m.markArms(&node.BranchNode, cause, isInLoop)
-	case *parse.WithNode:
-		m.markArms(&node.BranchNode, cause, isInLoop)
-	case *parse.RangeNode:
-		m.markArms(&node.BranchNode, cause, true)
+	case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
+		m.markArms(BranchOf(node), cause, isInLoop || node.Type() == parse.NodeRange)
 	case *parse.BreakNode, *parse.ContinueNode:
 		if !isInLoop {
 			m.markLoop(cause)

@@ -177,3 +177,16 @@ func command(words ...parse.Node) *parse.CommandNode {
 func pipeline(commands ...*parse.CommandNode) *parse.PipeNode {
 	return &parse.PipeNode{NodeType: parse.NodePipe, Cmds: commands}
 }
+
+// BranchOf is nil for a node that is no if, with or range.
+func BranchOf(node parse.Node) *parse.BranchNode {
+	switch node := node.(type) {
+	case *parse.IfNode:
+		return &node.BranchNode
+	case *parse.WithNode:
+		return &node.BranchNode
+	case *parse.RangeNode:
+		return &node.BranchNode
+	}
+	return nil
+}

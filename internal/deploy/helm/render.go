@@ -22,9 +22,9 @@ type Rendered struct {
 	missing      []MissingFile
 	replacements []Replacement
 	read         []*file
-	// source is the template's file, and included is what it has found under each name, which may be nil.
-	source   *file
-	included map[string]*definition
+	// source is the template's file, and lookups has what each include has found, which may be nil.
+	source  *file
+	lookups map[string]*definition
 	// affectsOthers says that later templates may see what it has done. It is known only for an edited chart.
 	affectsOthers bool
 
@@ -55,7 +55,7 @@ func (r *Rendered) ReadFiles() (paths []string) {
 
 // Ran reports whether the template, or anything that it has included, is in one of some files.
 func (r *Rendered) Ran(files repo.Paths) bool {
-	for _, d := range r.included {
+	for _, d := range r.lookups {
 		if d != nil && files[d.file.path] {
 			return true
 		}
@@ -150,7 +150,7 @@ func (m *machine) reset() {
 func (m *machine) renderEntry(e entry) *Rendered {
 	m.execution = execution{entry: e, lookups: map[string]*definition{}, changed: map[identity]bool{}}
 	r := failed(e.name, nil)
-	r.path, r.source, r.included = e.path, m.chart.files[e.path], m.lookups
+	r.path, r.source, r.lookups = e.path, m.chart.files[e.path], m.lookups
 	r.Err = m.budget.catch(func() error {
 		m.forgetLocalMarks()
 		err := r.source.parse(m.budget)

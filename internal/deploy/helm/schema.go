@@ -102,11 +102,6 @@ func stringOf(value datum) string {
 	return s
 }
 
-func listOf(value datum) []datum {
-	items, _ := value.([]datum)
-	return items
-}
-
 // referred is nil for a schema in another file.
 func (v validator) referred(reference string) datum {
 	steps := strings.Split(reference, "/")

@@ -182,3 +182,8 @@ func asValues(value datum) (Values, bool) {
 type identity unsafe.Pointer
 
 func identityOf(values Values) identity { return identity(reflect.ValueOf(values).UnsafePointer()) }
+
+func listOf(value datum) []datum {
+	items, _ := value.([]datum)
+	return items
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/manifest-guard/manifest-guard/internal/deploy/helm"
 )
 
 // frame is one invocation of a template. Its conditions leave out those of its caller.
@@ -68,12 +70,8 @@ func (f *frame) list(list *parse.ListNode) {
 			}
 		case *parse.TemplateNode:
 			f.print(f.include(node.Name, f.pipeline(node.Pipe)), node)
-		case *parse.IfNode:
-			f.branch(&node.BranchNode)
-		case *parse.WithNode:
-			f.branch(&node.BranchNode)
-		case *parse.RangeNode:
-			f.branch(&node.BranchNode)
+		case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
+			f.branch(helm.BranchOf(node))
 		}
 	}
 }
