@@ -93,10 +93,11 @@ func namesTypedWord(name string) bool {
 
 func namesCertificate(name string) bool {
 	words := names.Words(name)
-	if len(words) == 0 || namesSwitch(name) || hasWord(name, "key") {
+	if len(words) == 0 {
 		return false
 	}
-	return endsInAny(name, "cert certs certificate certificates crt pem cabundle certchain") || hasWord(words[len(words)-1], "ca cas")
+	isNamedSo := text.EndsInAny(strings.Join(words, ""), "cert certs certificate certificates crt pem cabundle certchain") || hasWord(words[len(words)-1], "ca cas")
+	return isNamedSo && !namesSwitch(name) && !hasWord(name, "key")
 }
 
 // namesFreeForm reports whether an element's collection is named as one of variables or of secrets.

@@ -42,3 +42,5 @@ func (m *mapper) findFocus() repo.Paths {
 	}
 	return focus
 }
+
+func (m *mapper) isOutOfFocus(r *helm.Rendered) bool { return m.focus != nil && !r.Ran(m.focus) }

@@ -52,7 +52,7 @@ func (m *mapper) open(all []*helm.Rendered) *deploy.Repository {
 
 func (m *mapper) runRulesIn(rendering *deploy.Repository, all []*helm.Rendered) (sightings []sighting) {
 	for _, r := range all {
-		if strings.TrimSpace(r.Text) == "" || (m.focus != nil && !r.Ran(m.focus)) {
+		if strings.TrimSpace(r.Text) == "" || m.isOutOfFocus(r) {
 			continue
 		}
 		file := value.File{Name: r.Template + ".yaml", Text: withOwnIgnores(r), Part: value.ChartRendering}

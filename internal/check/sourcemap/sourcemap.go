@@ -176,6 +176,9 @@ func (m *mapper) check(ctx context.Context) error {
 
 func (m *mapper) noteFailures(r *release) {
 	for _, rendered := range r.Rendered {
+		if m.isOutOfFocus(rendered) {
+			continue
+		}
 		if _, known := m.Failures[m.pathOf(rendered.Template)]; !known || rendered.Err == nil {
 			m.Failures[m.pathOf(rendered.Template)] = rendered.Err
 		}

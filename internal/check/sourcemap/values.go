@@ -28,7 +28,13 @@ func (m *mapper) valueBehind(s sighting, r *release) *culprit {
 	tries := maxCandidates
 	renderWith := func(n, other *document.Node) *helm.Rendered {
 		tries--
-		values, _ := layers.With(n, other).Values() // they have been merged before
+		var holding helm.Layers
+		for _, layer := range m.defaults() {
+			if part := partWith(n, layer.Root); part != nil {
+				holding = helm.Layers{{Root: part}}
+			}
+		}
+		values, _ := append(holding, r.layers...).With(n, other).Values() // they have been merged before
 		return m.chart.As(r.Install).Render(s.in.Template, values)
 	}
 	faultyKey := ""
@@ -51,6 +57,22 @@ func (m *mapper) valueBehind(s sighting, r *release) *culprit {
 				}
 			}
 		}
+	}
+	return nil
+}
+
+// partWith is a tree less the entries that do not lead to a node, or nil if none does. The chart fills in the others.
+func partWith(n, tree *document.Node) *document.Node {
+	for key, value := range tree.Pairs() {
+		if key == n {
+			return tree.WithChildren([]*document.Node{key, value})
+		}
+		if part := partWith(n, value); part != nil {
+			return tree.WithChildren([]*document.Node{key, part})
+		}
+	}
+	if tree == n || slices.ContainsFunc(tree.Items(), func(item *document.Node) bool { return partWith(n, item) != nil }) {
+		return tree
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (m *machine) metered(name string, function reflect.Value) datum {
 
 // spread lists the operands of a call, with the variadic ones one by one.
 func spread(arguments []reflect.Value, isVariadic bool) operands {
-	var all operands
+	all := make(operands, 0, len(arguments)+1)
 	for i, argument := range arguments {
 		if !isVariadic || i < len(arguments)-1 {
 			all = append(all, argument.Interface())

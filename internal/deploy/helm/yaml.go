@@ -17,6 +17,12 @@ const (
 // decodeYAML decodes as Helm does, once the budget has paid for the document with its aliases written out.
 func decodeYAML(source string, into datum, b *budget) error {
 	payForDecoding(source, b)
+	if values, isMap := into.(*Values); isMap {
+		if plain := decodePlain(source); plain != nil {
+			*values = plain
+			return nil
+		}
+	}
 	if hasAlias(source) {
 		var root yamlv3.Node
 		err := yamlv3.Unmarshal([]byte(source), &root)
@@ -27,6 +33,30 @@ func decodeYAML(source string, into datum, b *budget) error {
 	}
 	return yaml.Unmarshal([]byte(source), into)
 }
+
+// decodePlain is several times faster than Helm's library. It gives nil unless a text is a mapping that leaves no doubt.
+func decodePlain(source string) Values {
+	doc := document.ParsePlain(source)
+	if doc == nil || len(doc.Roots) != 1 {
+		return nil
+	}
+	isPlain := true
+	doc.Roots[0].Walk(func(n *document.Node) bool {
+		for i, child := range n.Children {
+			isKey := n.Kind == document.Mapping && i%2 == 0
+			isPlain = isPlain && (!isKey || (child.Type == document.String && !child.IsMerge()))
+		}
+		isPlain = isPlain && (n.Type != document.Number || plainNumber().MatchString(n.Value))
+		return isPlain
+	})
+	if !isPlain {
+		return nil
+	}
+	values, _ := doc.Roots[0].Data().(Values)
+	return values
+}
+
+var plainNumber = text.Pattern(`^(0|-?[1-9]\d{0,14})(\.\d{1,6})?$`)
 
 func payForDecoding(source string, b *budget) {
 	nodes := document.CountNodes(source)

@@ -252,3 +252,12 @@ func (r *quickReader) inline(indent int, inFlow bool) *Node {
 		r.at = min(r.at+1, len(r.source))
 	})
 }
+
+// ParsePlain gives nil unless a text is a document of plain block YAML. It is for a caller that has a slower reader of its own.
+func ParsePlain(source string) *Document {
+	doc := readQuickly(source, YAML, nil)
+	if doc == nil || checkCharacters(source) != nil {
+		return nil
+	}
+	return doc
+}
