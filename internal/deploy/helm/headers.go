@@ -17,8 +17,27 @@ type Header struct {
 	IsHook bool
 }
 
-// headerField is a top-level key that a Header needs, with the lines below it.
-var headerField = text.Pattern(`(?m)^(?:apiVersion|kind|metadata):.*(?:\n(?:[ \t#\r].*)?$)*`)
+// headerFields are the top-level keys that a Header needs, each with the lines below it.
+func headerFields(source string) (fields []text.Span) {
+	const needed = 3
+	at, isInField := 0, false
+	for line := range strings.SplitSeq(source, "\n") {
+		span := text.Span{Start: at, End: at + len(line)}
+		at = span.End + len("\n")
+		if isInField && (line == "" || text.Is(line, 0, " \t#\r")) {
+			fields[len(fields)-1].End = span.End
+			continue
+		}
+		if len(fields) == needed {
+			break
+		}
+		isInField = strings.HasPrefix(line, "apiVersion:") || strings.HasPrefix(line, "kind:") || strings.HasPrefix(line, "metadata:")
+		if isInField {
+			fields = append(fields, span)
+		}
+	}
+	return fields
+}
 
 // Headers lists those that no gap touches. It parses no more than their own lines.
 func (r *Rendered) Headers() []Header {
@@ -29,8 +48,8 @@ func (r *Rendered) readHeaders() (headers []Header) {
 	gaps := r.Gaps()
 	for _, span := range document.SplitRendering(r.Text) {
 		root := document.NewMapping(nil)
-		for _, at := range headerField().FindAllStringIndex(span.Of(r.Text), 3) {
-			field := text.Span{Start: at[0], End: at[1]}.Shift(span.Start)
+		for _, field := range headerFields(span.Of(r.Text)) {
+			field := field.Shift(span.Start)
 			stream := deploy.ParseStream(field.Of(r.Text), document.Split, func(inner text.Span) (string, text.Span) { return "", inner.Shift(field.Start) })
 			touches := func(gap text.Span) bool { return gap.Start <= field.End && field.Start <= gap.End }
 			if len(stream.Roots) == 1 && !slices.ContainsFunc(gaps, touches) {

@@ -158,7 +158,7 @@ func (r *quickReader) collection(indent int) *Node {
 
 func (r *quickReader) key(indent int, inFlow bool) *Node {
 	key := r.scalar(indent, inFlow)
-	if r.peek(0) != ':' || !isBlankOrBreak(r.peek(1)) || key.Span.Len() > maxQuickKey {
+	if r.peek(0) != ':' || !isBlankOrBreak(r.peek(1)) || key.Span.Len() > maxQuickKey || (key.Style != Plain && strings.Contains(key.Span.Of(r.source), "\n")) {
 		return r.decline()
 	}
 	r.at++
@@ -217,6 +217,9 @@ func (r *quickReader) content(column int, isEntry bool) *Node {
 	}
 	n := r.inline(column, false)
 	r.nextLine()
+	if r.column > column && n.Kind == Scalar && n.Style == Plain {
+		r.continuePlain(n, column)
+	}
 	return n
 }
 

@@ -1,12 +1,13 @@
 package document
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
 )
 
-// scalar reads one that is plain or in quotes, and ends on its line.
+// scalar reads one that is in quotes, or the first line of a plain one.
 func (r *quickReader) scalar(indent int, inFlow bool) *Node {
 	n := r.newNode(Scalar, indent)
 	n.inFlow = inFlow
@@ -48,16 +49,57 @@ func (r *quickReader) plainEnd(inFlow bool) int {
 	return end
 }
 
+// continuePlain adds the lines of a plain scalar that follow its first. column is that of its collection.
+func (r *quickReader) continuePlain(n *Node, column int) {
+	for r.column > column {
+		end := r.plainEnd(false)
+		if end <= r.at || text.Skip(r.source, n.Span.End, " \n") != r.at {
+			r.decline()
+			return
+		}
+		n.Span.End, r.at = end, end
+		r.nextLine()
+	}
+	n.Type, n.Value = String, r.unfolded(n.Span.Of(r.source), column)
+}
+
+// unfolded joins the lines of a scalar: one break becomes a space, and each further one stays.
+func (r *quickReader) unfolded(content string, indent int) string {
+	var value strings.Builder
+	value.Grow(len(content))
+	for {
+		line, _, hasBreak := strings.Cut(content, "\n")
+		if !hasBreak {
+			value.WriteString(line)
+			return value.String()
+		}
+		next := text.Skip(content, len(line), " \n")
+		column := next - 1 - strings.LastIndexByte(content[:next], '\n')
+		if column <= max(indent, 0) || strings.Contains(line, "\t") || text.Is(content, next, "\t") {
+			r.decline()
+		}
+		value.WriteString(strings.TrimRight(line, " "))
+		value.WriteString(cmp.Or(strings.Repeat("\n", strings.Count(content[:next], "\n")-1), " "))
+		content = content[next:]
+	}
+}
+
 var simpleEscapes = map[byte]byte{'"': '"', '\\': '\\', 'n': '\n', 't': '\t'}
 
 func (r *quickReader) quoted(n *Node) *Node {
 	end := quotedEnd(r.source, r.at)
-	if end < 0 || strings.Contains(r.source[r.at:end], "\n") {
+	if end < 0 {
 		return r.decline()
 	}
-	content := r.source[r.at+1 : end-1]
+	quote, content := r.peek(0), r.source[r.at+1:end-1]
+	if strings.Contains(content, "\n") {
+		if n.inFlow || (len(r.unread) > 0 && r.unread[0].Start < end) {
+			return r.decline()
+		}
+		content = r.unfolded(content, int(n.indent))
+	}
 	n.Style, n.Value = DoubleQuoted, content
-	if r.peek(0) == '\'' {
+	if quote == '\'' {
 		n.Style, n.Value = SingleQuoted, strings.ReplaceAll(content, "''", "'")
 	} else if strings.Contains(content, `\`) {
 		n.Value = r.unescaped(content)
@@ -78,6 +120,7 @@ func (r *quickReader) unescaped(content string) string {
 		}
 		if c == 0 {
 			r.decline()
+			break
 		}
 		value = append(value, c)
 	}

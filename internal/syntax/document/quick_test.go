@@ -29,6 +29,7 @@ func agrees(t interface{ Fatalf(string, ...any) }, source string, format Format)
 }
 
 var usualYAML = []string{
+	"a: b\n  - c\n\n  d # e\nf:\n- 1\n 2\n", "a: 'b: \n  c''\n\n  d'\ne: \"f\\n\n g\n \"\n",
 	"", "# c\n", "a: b", "a:\n", "a: b # c\n\n  # d\ne: 'f''g'\n", "a:\n- b\n-\n- c: d\n  e: 1.0\n-   f: on\n    g:\n    - ~\nh: \"i\\n\"\n",
 	"a: |\n  b\n\n    c\n     \n\nd: |- # e\n  f", "a: [b, \"c\", {d: e, f: []}]\ng: {}\n", "- --a=b\n- http://c:80/d#e\n- é: -1\n- \"f\": g\n",
 	"a: &a b\nc: *a # d\ne: &f\n  g: &h [i]\nj:\n  <<: *f\n  k: &a |\n    l\n", "- &a\n  b: &c 1\n- *a\n- d: &e\n  - *c\n",
