@@ -223,14 +223,14 @@ func (layers Layers) unknownKeys() (keys []string) {
 
 // Fingerprint is equal for two releases that give the same chart the same.
 func Fingerprint(release *deploy.Release, layers Layers) string {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q", release.Chart, release.Name, release.Namespace)
+	spelling := fmt.Appendf(nil, "%q %q %q", release.Chart, release.Name, release.Namespace)
 	for _, layer := range layers {
-		fmt.Fprintf(hash, "\n%q", layer.Set)
+		spelling = fmt.Appendf(spelling, "\n%q", layer.Set)
 		layer.Root.Walk(func(n *document.Node) bool {
-			fmt.Fprintf(hash, " %d %d %t %d %d %s", n.Kind, n.Type, n.Templated, len(n.Children), len(n.Value), n.Value)
+			spelling = fmt.Appendf(spelling, " %d %d %t %d %d %s", n.Kind, n.Type, n.Templated, len(n.Children), len(n.Value), n.Value)
 			return true
 		})
 	}
-	return string(hash.Sum(nil))
+	sum := sha256.Sum256(spelling)
+	return string(sum[:])
 }

@@ -46,7 +46,7 @@ func decodePlain(source string) Values {
 			isKey := n.Kind == document.Mapping && i%2 == 0
 			isPlain = isPlain && (!isKey || (child.Type == document.String && !child.IsMerge()))
 		}
-		isPlain = isPlain && (n.Type != document.Number || plainNumber().MatchString(n.Value))
+		isPlain = isPlain && n.Kind != document.Alias && (n.Type != document.Number || plainNumber().MatchString(n.Value))
 		return isPlain
 	})
 	if !isPlain {

@@ -24,11 +24,11 @@ func TestPlainYAMLIsDecodedAsByHelm(t *testing.T) {
 	if !decodesAsHelm(t, plainValues) {
 		t.Error("usual values are left to the library")
 	}
-	words := strings.Fields(`0 1 7 9 - + . _ e E x o b : y N On off TRUE null Null ~ .inf .NaN << = 2026-01-02 T 12:30:00 Z 99999999999999999 é '' "a"`)
+	words := strings.Fields(`0 1 7 9 - + . _ e E x o b : y N On off TRUE null Null ~ .inf .NaN << = 2026-01-02 T 12:30:00 Z 99999999999999999 é '' "a" &x *x !!str`)
 	word := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 1, 4), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {
-			decodesAsHelm(t, "a: "+word.Draw(t, "value")+"\n")
+			decodesAsHelm(t, "b: &x c\na: "+word.Draw(t, "value")+"\n")
 			decodesAsHelm(t, word.Draw(t, "key")+": {a: b}\n")
 		}
 	})
