@@ -40,7 +40,7 @@ fuzz:
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit 1; \
 	done
 
-# make bench DIR=MANIFESTS CHARTS=CHARTS compares with kubeconform, helm and git, which it takes from PATH.
+# make bench DIR=MANIFESTS CHARTS=CHARTS compares with the last release, and with kubeconform, kustomize, helm and git from PATH.
 BENCH ?= .
 bench: build
 	go test -tags e2e ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m \
