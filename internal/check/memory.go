@@ -10,7 +10,7 @@ import (
 
 // slack is how much garbage may pile up before a collection, unless half of what is live is more.
 // Most of what a scan allocates is dropped at once, and a heap so small would be collected every few files.
-const slack = 48 << 20
+const slack = 72 << 20
 
 var (
 	startPacing sync.Once

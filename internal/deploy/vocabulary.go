@@ -28,7 +28,8 @@ const namePunctuation = "-_."
 func isName(word string) bool { return word != "" && text.Alphanumeric(word, namePunctuation) }
 
 func endsWord(r rune) bool {
-	return r > unicode.MaxASCII || !(text.IsLetter(byte(r)) || text.IsDigit(byte(r)) || strings.ContainsRune(namePunctuation, r))
+	isInName := text.IsLetter(byte(r)) || text.IsDigit(byte(r)) || text.Among(byte(r), namePunctuation)
+	return r > unicode.MaxASCII || !isInName
 }
 
 func vocabularyOf(files []*yamlFile) *vocabulary {

@@ -21,8 +21,11 @@ func decodesAsHelm(t interface{ Fatalf(string, ...any) }, source string) (isTake
 }
 
 func TestPlainYAMLIsDecodedAsByHelm(t *testing.T) {
-	if !decodesAsHelm(t, plainValues) {
+	if !decodesAsHelm(t, plainValues) || !decodesAsHelm(t, "# a\n---\n"+plainValues) {
 		t.Error("usual values are left to the library")
+	}
+	for _, source := range []string{"a: b\n---\nc: d\n", "---\n---\na: b\n", "---\na: b\n---\n", "%YAML 1.1\n---\na: b\n"} {
+		decodesAsHelm(t, source)
 	}
 	words := strings.Fields(`0 1 7 9 - + . _ e E x o b : y N On off TRUE null Null ~ .inf .NaN << = 2026-01-02 T 12:30:00 Z 99999999999999999 é '' "a" &x *x !!str`)
 	word := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 1, 4), func(parts []string) string { return strings.Join(parts, "") })
@@ -36,5 +39,6 @@ func TestPlainYAMLIsDecodedAsByHelm(t *testing.T) {
 
 func FuzzPlainYAML(f *testing.F) {
 	f.Add(plainValues)
+	f.Add("# a\n---\nb: c\n")
 	f.Fuzz(func(t *testing.T, source string) { decodesAsHelm(t, source) })
 }

@@ -256,11 +256,17 @@ func (r *quickReader) inline(indent int, inFlow bool) *Node {
 	})
 }
 
-// ParsePlain gives nil unless a text is a document of plain block YAML. It is for a caller that has a slower reader of its own.
+// ParsePlain gives nil unless a text is one document of plain block YAML, perhaps after comments and a marker.
+// It is for a caller that has a slower reader of its own.
 func ParsePlain(source string) *Document {
-	doc := readQuickly(source, YAML, nil)
-	if doc == nil || checkCharacters(source) != nil {
+	if checkCharacters(source) != nil {
 		return nil
 	}
-	return doc
+	if head, body, hasMarker := strings.Cut("\n"+source, "\n---\n"); hasMarker {
+		if before := readQuickly(head, YAML, nil); before == nil || before.Roots != nil {
+			return nil
+		}
+		source = body
+	}
+	return readQuickly(source, YAML, nil)
 }
