@@ -257,7 +257,7 @@ func (r *quickReader) inline(indent int, inFlow bool) *Node {
 }
 
 // ParsePlain gives nil unless a text is one document of plain block YAML, perhaps after comments and a marker.
-// It is for a caller that has a slower reader of its own.
+// It is for a caller that has a slower reader of its own, and leaves the last line as it is.
 func ParsePlain(source string) *Document {
 	if checkCharacters(source) != nil {
 		return nil
@@ -268,5 +268,5 @@ func ParsePlain(source string) *Document {
 		}
 		source = body
 	}
-	return readQuickly(source, YAML, nil)
+	return readQuickly(source, Embedded, nil)
 }
