@@ -195,14 +195,11 @@ func allowsTrailingCommas(file string) bool {
 	return slices.Contains([]string{"appsettings", "ocelot", "tsconfig", "jsconfig", "devcontainer", "renovate"}, stem)
 }
 
-var (
-	testFolder = text.Pattern(`(?i)(^|[/_-])((unit)?tests?|testdata|e2e|golden|baselines?|snapshots?|fixtures?)([_-][^/]*)?/`)
-	helmMark   = text.Pattern(`(managed-by|heritage)["']?: ["']?Helm|helm\.sh/chart|(?m:^# Source: )`)
-)
+var helmMark = text.Pattern(`(managed-by|heritage)["']?: ["']?Helm|helm\.sh/chart|(?m:^# Source: )`)
 
 // isRecordedByTests reports whether a file has Helm's objects, and stands in a folder of tests.
 func isRecordedByTests(name, content string) bool {
-	return testFolder().MatchString(name) && helmMark().MatchString(content)
+	return names.IsInTestFolder(name) && helmMark().MatchString(content)
 }
 
 // isCommonField reports whether so many types have a field of that name that a newer release may add it to any.

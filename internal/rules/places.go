@@ -103,7 +103,16 @@ func isLaidOutByAction(f *value.Field) bool {
 	if holder.Key != nil {
 		between.Start = holder.Key.Span.Start
 	}
-	return f.Doc.Template.PrintsLinesIn(f.Doc.InOuter(between))
+	return f.Doc.Template.PrintsLinesIn(f.Doc.InOuter(between)) || isDefinedApart(f)
+}
+
+// isDefinedApart reports whether a field only seems to be an object's, since a define stands in the same document.
+func isDefinedApart(f *value.Field) bool {
+	if f.Object == nil || f.Object.Field == nil {
+		return false
+	}
+	kind := f.Object.Field.Node.Key("kind")
+	return kind != nil && f.Doc.Template.IsDefinedApart(f.Doc.InOuter(cmp.Or(f.Key, f.Node).Span).Start, f.Doc.InOuter(kind.Span).Start)
 }
 
 // takes reports whether a place takes the type of a node, which is no null.

@@ -17,7 +17,7 @@ var scriptInvalid = &Rule{
 		"here-document never ends.",
 	Cases: []*Case{unendedHereDocument, unparsedScript},
 	Silent: "Text that is not the argument of `sh -c` or similar, and not an entry or a `script` field with a shell's `#!` line. " +
-		"zsh and ksh. A script that either bash or a POSIX shell can parse, or that a placeholder may complete. Errors in " +
+		"zsh, ksh and Bats. A script that either bash or a POSIX shell can parse, or that a placeholder may complete. Errors in " +
 		"arithmetic, tests and expansions, and anything after a final `exit` or `exec`. A script with over 128 KiB or 10,000 " +
 		"opening brackets.",
 	Example: Example{Bad: samplePod("|", "<<END\n  heat: 1200\n    END\n  cool"), Good: samplePod("|", "<<END\n  heat: 1200\n  END\n  cool")},

@@ -19,7 +19,7 @@ var sopsMismatch = &Rule{
 		"Kustomization that has an encrypted Secret.",
 	Cases: []*Case{plainInEncrypted, neverEncrypted, notDecrypted},
 	Silent: "Empty values and placeholders. A file whose `sops` block does not select by key. A Secret with no key named like a " +
-		"credential, if the `.sops.yaml` rule matches every YAML file.",
+		"credential, if the `.sops.yaml` rule matches every YAML file, and one with no value that looks random, if that rule has no `path_regex`.",
 	Example:   Example{Bad: sampleEncrypted("glaze-cone-6"), Good: sampleEncrypted(sampleCiphertext)},
 	Document:  checkEncryption,
 	AsWritten: true,
@@ -78,7 +78,9 @@ func checkNeverEncrypted(p *Pass, secret *value.Field) {
 			return true
 		}
 		isHarmless := takesAll && (!names.IsCredential(f.Name) || names.IsSwitch(f.Value.Received().Text))
-		return f.Value.Received().AwaitsValue() || strings.Contains(f.Value.Text, "${") || isHarmless
+		// A rule with no pattern only says how to encrypt, and such a repository has its samples in plain text.
+		isSample := rule.Get("path_regex").Text() == "" && !names.HasToken(f.Value.Received().Text)
+		return isSample || f.Value.Received().AwaitsValue() || strings.Contains(f.Value.Text, "${") || isHarmless
 	})
 	if len(plain) > 0 {
 		at := deploy.At(rule)

@@ -10,7 +10,8 @@ var ValueUnread = &Rule{
 	Silent: "A key that a template can read under any condition, including through `tpl` or a subchart, and everything under a key " +
 		"that is passed whole, for example to `toYaml`. `global`, a dependency's `condition` and `tags`, and the values of a " +
 		"dependency that is not available locally. A key that another chart reads from the same file, that holds a YAML anchor, " +
-		"or that is null or empty. A chart's own `values.yaml`, except for the values that it passes to subcharts.",
+		"or that is null or empty. A chart's own `values.yaml`, except for the values that it passes to subcharts, and for all of one with no templates " +
+		"that is not in a folder of tests.",
 	Example: Example{
 		File: sampleValues, Template: sampleConfigMap("heat: {{ .Values.kiln.heat | quote }}"),
 		Bad: "kiln:\n  haet: high\n", Good: "kiln:\n  heat: high\n",

@@ -181,7 +181,18 @@ func TestWhatOnlyABuildShows(t *testing.T) {
 		"no decryption":                 {testkit.Files{"sync.yaml": testkit.Sync("app", "path: ./secrets"), "secrets/a.yaml": secret("a: '" + ciphertext + "'" + signature)}, "sync.yaml:4 sops-mismatch", ""},
 		"a value added by hand":         {testkit.Files{"a.yaml": secret("a: '" + ciphertext + "'\n  b: '73190482'" + signature)}, "a.yaml:7 sops-mismatch", ""},
 		"a Secret that is covered":      {testkit.Files{".sops.yaml": "creation_rules: [{path_regex: sops.yaml$}]\n", "a.sops.yaml": secret("pin: '73190482'")}, "a.sops.yaml:6 sops-mismatch", ""},
-		"settings under a rule for all": {testkit.Files{".sops.yaml": "creation_rules: [{age: a}]\n", "a.yaml": secret("region: north")}, "", ""},
+		"a sample under a rule for all": {testkit.Files{".sops.yaml": "creation_rules: [{age: a}]\n", "a.yaml": secret("password: minio123")}, "", ""},
+		"a token under a rule for all":  {testkit.Files{".sops.yaml": "creation_rules: [{age: a}]\n", "a.yaml": secret("password: Zk3q9XvB7tLp2WmR")}, "a.yaml:6 sops-mismatch", ""},
+		"namesakes that a transformer may part": {
+			testkit.Files{
+				"kustomization.yaml": "resources: [one, two]\n", "one/kustomization.yaml": "resources: [a.yaml]\ntransformers: [moves.yaml]\n",
+				"two/kustomization.yaml": "resources: [a.yaml]\n", "one/a.yaml": secret("a: b"), "two/a.yaml": secret("a: b"),
+				"one/moves.yaml": "apiVersion: builtin\nkind: NamespaceTransformer\nmetadata: {name: moves, namespace: one}\n",
+			}, "", "transformers is not applied",
+		},
+		"values of a chart with no templates": {wrapper("kiln"), "kiln/values.yaml:1 value-unread", ""},
+		"the same in a fixture":               {wrapper("testdata/kiln"), "", ""},
+		"settings under a rule for all":       {testkit.Files{".sops.yaml": "creation_rules: [{age: a}]\n", "a.yaml": secret("region: north")}, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := maps.Clone(base)
@@ -309,4 +320,9 @@ func TestANewUnlistedFileIsEvidenceForAnotherUnit(t *testing.T) {
 	if len(found) != 1 || !strings.HasPrefix(found[0], "app/release.yaml object-missing") {
 		t.Errorf("finds %q", found)
 	}
+}
+
+// wrapper is a chart with only a dependency, and a value that is not for it.
+func wrapper(dir string) testkit.Files {
+	return testkit.Files{dir + "/Chart.yaml": testkit.ChartMetadata + "dependencies: [{name: oven, version: 1.0.0}]\n", dir + "/values.yaml": "heat: high\n"}
 }

@@ -56,6 +56,9 @@ func droppedKeys() []fixture {
 		{name: "a policy's pattern", text: pod("=(tty): false\n    ~.ports: {}\n    '*': a")},
 		{name: "a key in a template", text: pod("image: {{ .image }}\n    imagePulPolicy: {{ .policy }}"), finds: lostKey},
 		{name: "keys under what an action prints", text: object("Pod", "spec:\n  {{- include \"container\" . | nindent 2 }}\n    image: kiln")},
+		{name: "keys of a define above the object", text: "{{- define \"settings\" }}\nheat: high\n{{- end }}\n" + configMap("a: b")},
+		{name: "keys of a define below the object", text: pod("image: kiln") + "{{- define \"settings\" }}\n    heat: high\n{{- end }}\n"},
+		{name: "an object in a define", text: "{{- define \"pod\" }}\n" + pod("image: kiln\n    imagePulPolicy: Always") + "{{- end }}\n", finds: lostKey},
 		{name: "a version for each branch", text: "{{- if .new }}\napiVersion: networking.k8s.io/v1beta1\n{{- else }}\n" +
 			ofKind("networking.k8s.io/v1", "Ingress", "{{- end }}\nspec: {backend: {}}")},
 
@@ -176,6 +179,7 @@ func brokenScripts() []fixture {
 		{name: "indented end of a here-document", text: run("sh", "for i in 1; do\n  cat <<END\n  a\n  END\ndone"), finds: invalid},
 		{name: "open quote in an entry", text: stringData("run: |\n    #!/bin/bash\n    echo '" + password), finds: invalid},
 		{name: "fold before fi", text: pod("command: [sh, -c]\n    args:\n    - if true; then fire\n      fi"), finds: invalid},
+		{name: "tests for Bats", text: configMap("test.sh: |\n    #!/usr/bin/env bash\n    @test \"fires\" {\n      kiln\n    }")},
 		{name: "another dialect", text: run("zsh", "if [[ a ]] { fire }")},
 		{name: "a file that no shell is known to run", text: configMap("a.sh: if a")},
 

@@ -13,6 +13,7 @@ import (
 	"github.com/manifest-guard/manifest-guard/internal/rules"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/document"
 	"github.com/manifest-guard/manifest-guard/internal/syntax/text"
+	"github.com/manifest-guard/manifest-guard/internal/value/names"
 )
 
 // Spelling is a key where a file has it. Many releases may share one, and it is unread only if all leave it so.
@@ -78,9 +79,10 @@ func (m *mapper) checkValues() {
 	m.findUnreadDefaults(top, outline)
 }
 
-// isWrapper reports whether the chart's values can only be meant for its dependencies.
+// isWrapper reports whether the chart's values can only be meant for its dependencies. A fixture's templates may have been left out.
 func (m *mapper) isWrapper(outline *helm.Outline) bool {
-	return len(outline.Templates) == 0 && !outline.IsLibrary && (len(outline.Subcharts) > 0 || m.chart.LacksDependency())
+	isFixture := names.IsInTestFolder(path.Join(m.Chart, helm.MetadataFile))
+	return len(outline.Templates) == 0 && !outline.IsLibrary && !isFixture && (len(outline.Subcharts) > 0 || m.chart.LacksDependency())
 }
 
 // unreadIn lists the outermost keys of a tree that no template reaches, and notes the others as read.

@@ -165,6 +165,9 @@ func (a *accumulation) dropRepeated() {
 			first[r.id] = r
 			return false
 		}
+		if r.mayBeRenamed || earlier.mayBeRenamed {
+			return true // the transformer's gap stands for it
+		}
 		a.Faults = append(a.Faults, repeated(earlier, r))
 		if r.Place() != earlier.Place() {
 			a.Leave(r.Place(), r.Parts...)

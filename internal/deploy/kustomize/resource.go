@@ -69,6 +69,8 @@ type resource struct {
 	// entry lists it in the kustomization at hand.
 	entry               *document.Node
 	needsHash, fromHelm bool
+	// mayBeRenamed says that a transformer which is not applied may have given it another id.
+	mayBeRenamed bool
 }
 
 func newResource(o *deploy.Object, entry *document.Node) resource {

@@ -34,6 +34,11 @@ func (a *accumulation) transform(n *node) {
 	for _, replacement := range items(k, "replacements") {
 		a.applyReplacements(n, replacement)
 	}
+	if items(k, "transformers") != nil {
+		for i := range a.resources {
+			a.resources[i].mayBeRenamed = true
+		}
+	}
 }
 
 // asString is a scalar of a kustomization. A deployer that writes the file anew may have turned 1.10 into a string.

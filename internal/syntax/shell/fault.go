@@ -35,6 +35,9 @@ var certainFaults = []struct {
 	{text.Pattern("^a command can only contain words and redirects; encountered `([()])`$"), "a $1 that needs quotes"},
 }
 
+// batsTest opens a test of Bats, which rewrites the script before bash reads it.
+var batsTest = text.Pattern(`(?m)^\s*@test\s`)
+
 // wholeLines is an action that may print any code: it opens a line, or is a condition or a loop.
 var wholeLines = text.Pattern(`(?m)^\s*(\{\{|\[\[ *[.$]\w+ *\]\]$|<[\w .:/#-]+>|\.\.\.)|\{\{-? *(if|else|end|range|with|define|#|/)|\{%|<%|%\{|\{=|#@`)
 
@@ -44,7 +47,7 @@ func FindFault(source string) *Fault {
 		return nil
 	}
 	fault := firstFault(withoutPlaceholders(source))
-	if fault == nil || wholeLines().MatchString(source) {
+	if fault == nil || wholeLines().MatchString(source) || batsTest().MatchString(source) {
 		return nil
 	}
 	for _, reading := range []string{source, withoutPlaceholders(strings.ReplaceAll(source, "$$", " $"))} {

@@ -31,6 +31,8 @@ type outline struct {
 	texts  []text.Span
 	prints []int // an offset in each action that prints
 	arms   []text.Span
+	// defines are the arms that are the bodies of named templates.
+	defines []text.Span
 }
 
 // readOutline is nil for text that is no Go template.
@@ -50,10 +52,12 @@ func readOutline(source string) *outline {
 			o.addList(defined.Root)
 		} else {
 			o.addArm(defined.Root)
+			o.defines = append(o.defines, o.arms[len(o.arms)-1])
 		}
 	}
 	o.texts = text.Merge(o.texts)
 	slices.Sort(o.prints)
+	slices.SortFunc(o.defines, func(a, b text.Span) int { return cmp.Compare(a.Start, b.Start) })
 	return o
 }
 

@@ -19,7 +19,8 @@ type Template struct {
 	// Foreign says that it is no Go template, but one of Jinja, mustache or the like.
 	Foreign bool
 
-	arms []arm // in order of their starts
+	arms    []arm       // in order of their starts
+	defines []text.Span // likewise
 }
 
 // maxLead bounds the search for the start of an action's line.
@@ -75,7 +76,7 @@ func IsForeign(s string) bool { return strings.Contains(s, "{{") && !goAction().
 func Blank(source string) *Template {
 	t := &Template{Foreign: IsForeign(source)}
 	if o := readOutline(source); o != nil {
-		t.Actions = o.actions(source)
+		t.Actions, t.defines = o.actions(source), o.defines
 		t.arms = nest(o.arms, len(source))
 	} else {
 		t.Actions = Mustaches(source)
@@ -180,4 +181,10 @@ func (t *Template) HasBranches() bool { return len(t.arms) > 1 }
 // IsPrintedWith reports whether the text at one offset is printed whenever that at another is.
 func (t *Template) IsPrintedWith(offset, other int) bool {
 	return t.arms[innermost(t.arms, offset)].Holds(other)
+}
+
+// IsDefinedApart reports whether the text at one offset is in a named template that lacks another, and so is printed elsewhere.
+func (t *Template) IsDefinedApart(offset, other int) bool {
+	i := sort.Search(len(t.defines), func(i int) bool { return t.defines[i].Start > offset }) - 1
+	return i >= 0 && t.defines[i].Holds(offset) && !t.defines[i].Holds(other)
 }
