@@ -34,10 +34,11 @@ e2e:
 agree:
 	go test -tags e2e ./e2e -run TestRepositoriesAgree -count=1 -v -timeout 60m -args -repositories '$(abspath $(DIR))'
 
+# Each new input is minimised too, which would take most of the time if it were given seconds.
 FUZZTIME ?= 10m
 fuzz:
 	grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9]*' internal | while IFS=': ' read -r file _ name; do \
-		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit 1; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x || exit 1; \
 	done
 
 # make bench DIR=MANIFESTS CHARTS=CHARTS compares with the last release, and with kubeconform, kustomize, helm and git from PATH.

@@ -41,7 +41,7 @@ func checkInvariants(t rapid.TB, file value.File) {
 		if again := checker.Check(after, options); again.Fixed > 0 && !strings.Contains(printed(fixed), errMendedOnce.Error()) {
 			t.Fatalf("a second run turns %q into %q", after.Text, again.Repaired)
 		}
-		onlyFaultyScalarsChange(t, file, after, result.Findings)
+		onlyFaultyScalarsChange(t, file, after, withUncovered(file, result.Findings))
 		maskedLinesCannotBeApplied(t, fixed.Diff)
 		options.ShowSecrets = true
 		diffRebuilds(t, file.Text, after.Text, checker.Check(file, options).Diff)
@@ -51,6 +51,16 @@ func checkInvariants(t rapid.TB, file value.File) {
 			t.Fatalf("the secret %q of %q is in %s", s, file.Text, shown)
 		}
 	}
+}
+
+// withUncovered adds the findings that show only once a misspelt key is renamed, which moves no line.
+func withUncovered(file value.File, findings []Diagnostic) []Diagnostic {
+	i := slices.IndexFunc(findings, func(f Diagnostic) bool { return f.Key.Rule == "key-dropped" && f.Edit != nil && !movesKeys(f) })
+	if i < 0 {
+		return findings
+	}
+	file.Text = text.Apply(file.Text, []text.Edit{*findings[i].Edit})
+	return slices.Concat(findings, withUncovered(file, checker.Check(file, Options{}).Findings))
 }
 
 // printed is all of a result that may reach a report.
