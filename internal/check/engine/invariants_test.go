@@ -55,7 +55,7 @@ func checkInvariants(t rapid.TB, file value.File) {
 
 // withUncovered adds the findings that show only once a misspelt key is renamed, which moves no line.
 func withUncovered(file value.File, findings []Diagnostic) []Diagnostic {
-	i := slices.IndexFunc(findings, func(f Diagnostic) bool { return f.Key.Rule == "key-dropped" && f.Edit != nil && !movesKeys(f) })
+	i := slices.IndexFunc(findings, renamesKey)
 	if i < 0 {
 		return findings
 	}
@@ -156,6 +156,10 @@ func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Di
 			t.Fatalf("bytes outside the faulty scalars changed:\n%q\n%q", a, b)
 		}
 	}
+}
+
+func renamesKey(f Diagnostic) bool {
+	return f.Key.Rule == "key-dropped" && f.Edit != nil && !movesKeys(f)
 }
 
 func movesKeys(f Diagnostic) bool {
