@@ -78,7 +78,10 @@ func run(file value.File, options Options) *Result {
 	return p.Result
 }
 
-func (p *pass) prefilter(source string) bool { return p.options.unfiltered || p.root.Prefilter(source) }
+// prefilter lets through a document with an ignore comment, which is idle only if that document parses.
+func (p *pass) prefilter(source string) bool {
+	return p.options.unfiltered || p.root.Prefilter(source) || hasIgnoreComment(source)
+}
 
 func (p *pass) newRun(judge rules.Judge) *rules.Pass {
 	return &rules.Pass{
