@@ -100,9 +100,9 @@ func (f *Diagnostic) Refuse(reason error) {
 	f.Unfixable = reason.Error()
 }
 
-// WithoutSecrets is the finding as a report gets it.
+// WithoutSecrets is the finding as a report gets it. Via may have any text that was taken for a path, and Related has the real files.
 func (f Diagnostic) WithoutSecrets() Diagnostic {
-	f.Edit = nil
+	f.Edit, f.Via = nil, nil
 	return f
 }
 
