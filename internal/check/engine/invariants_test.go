@@ -149,13 +149,21 @@ func onlyFaultyScalarsChange(t rapid.TB, before, after value.File, findings []Di
 			if !slices.ContainsFunc(findings, func(f Diagnostic) bool { return first <= f.Start.Line && f.Start.Line <= last }) {
 				t.Fatalf("the sound value %q changed in %q", n.Value, before.Text)
 			}
-			oldRest = append(oldRest, cut(old, n))
-			repairedRest = append(repairedRest, cut(repaired, m))
+			oldRest = appendApart(oldRest, cut(old, n))
+			repairedRest = appendApart(repairedRest, cut(repaired, m))
 		}
 		if a, b := text.Apply(old.Source, oldRest), text.Apply(repaired.Source, repairedRest); a != b {
 			t.Fatalf("bytes outside the faulty scalars changed:\n%q\n%q", a, b)
 		}
 	}
+}
+
+// appendApart leaves the white space between two scalars to the first one's cut.
+func appendApart(cuts []text.Edit, next text.Edit) []text.Edit {
+	if len(cuts) > 0 {
+		next.Start = max(next.Start, cuts[len(cuts)-1].End)
+	}
+	return append(cuts, next)
 }
 
 func renamesKey(f Diagnostic) bool {
