@@ -78,9 +78,10 @@ func run(file value.File, options Options) *Result {
 	return p.Result
 }
 
-// prefilter lets through a document with an ignore comment, which is idle only if that document parses.
+// prefilter also lets through a document that may have the place of a build's finding, and one with an ignore comment,
+// which is idle only if that document parses.
 func (p *pass) prefilter(source string) bool {
-	return p.options.unfiltered || p.root.Prefilter(source) || hasIgnoreComment(source)
+	return p.options.unfiltered || len(p.whole) > 0 || p.root.Prefilter(source) || hasIgnoreComment(source)
 }
 
 func (p *pass) newRun(judge rules.Judge) *rules.Pass {
