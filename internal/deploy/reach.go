@@ -9,14 +9,12 @@ import (
 // Reach tells which builds of one repository rest on some paths. It remembers its answers, since builds share most of what they read.
 type Reach struct {
 	paths            repo.Paths
-	covered, changes map[string]bool
-	declared         map[*Build]bool
+	covered, changes repo.Memo[string, bool]
+	declared         repo.Memo[*Build, bool]
 }
 
-// ReachOf is that of some files and folders. It is not safe for concurrent use.
-func ReachOf(paths repo.Paths) *Reach {
-	return &Reach{paths, map[string]bool{}, map[string]bool{}, map[*Build]bool{}}
-}
+// ReachOf is that of some files and folders.
+func ReachOf(paths repo.Paths) *Reach { return &Reach{paths: paths} }
 
 // Has reports whether a build reads one of the paths, has looked for it, is declared through it, or takes objects that it bears on.
 func (r *Reach) Has(b *Build) bool {
@@ -25,17 +23,8 @@ func (r *Reach) Has(b *Build) bool {
 	return isInput || slices.ContainsFunc(b.Read, r.covers) || r.declares(b) || slices.ContainsFunc(b.Borrows, isBorrowed)
 }
 
-func remembered[K comparable](answers map[K]bool, key K, work func() bool) bool {
-	answer, isKnown := answers[key]
-	if !isKnown {
-		answer = work()
-		answers[key] = answer
-	}
-	return answer
-}
-
 func (r *Reach) covers(path string) bool {
-	return remembered(r.covered, path, func() bool { return r.paths.Covers(path) })
+	return r.covered.Get(path, func() bool { return r.paths.Covers(path) })
 }
 
 // declares reports whether one of the paths went into the object that declares a build, or a build above it.
@@ -44,7 +33,7 @@ func (r *Reach) declares(b *Build) bool {
 		file := At(part.Root).Path
 		return r.covers(file) || r.covers(At(part.Entry).Path) || slices.ContainsFunc(b.Parent.inputs()[file], r.leadsTo)
 	}
-	return b.Parent != nil && remembered(r.declared, b, func() bool {
+	return b.Parent != nil && r.declared.Get(b, func() bool {
 		return r.declares(b.Parent) || slices.ContainsFunc(b.Declaration.Parts, hasPart)
 	})
 }
@@ -58,5 +47,5 @@ func (r *Reach) leadsTo(in *Input) bool {
 func (r *Reach) bearsOn(repository *Repository, file string) bool {
 	changes := func(in *Input) bool { return in.Use != nil && r.covers(in.Path) }
 	reaches := func(in *Input) bool { return r.leadsTo(in) || slices.ContainsFunc(in.Build.Inputs, changes) }
-	return remembered(r.changes, file, func() bool { return r.covers(file) || slices.ContainsFunc(repository.inputs[file], reaches) })
+	return r.changes.Get(file, func() bool { return r.covers(file) || slices.ContainsFunc(repository.inputs[file], reaches) })
 }

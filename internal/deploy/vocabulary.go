@@ -20,7 +20,7 @@ type vocabulary struct {
 	others []*yamlFile
 }
 
-// maxVocabulary is ten times that of a large repository. The index takes five bytes for each.
+// maxVocabulary bounds the bytes of all words. The index takes five bytes for each.
 const maxVocabulary = 4 << 20
 
 const namePunctuation = "-_."
